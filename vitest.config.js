@@ -27,7 +27,7 @@ const SLOW = [
   "test/secrets/{commits,files}.test.js",
   "test/tasks/{coming-from,command,contract,gates,structured,tools-run,withdrawn}.test.js",
   "test/tasks/trackers/{faults,limits,reading,runs}.test.js",
-  "test/views/{dashboard,dashboard-tabs,report,screen,screen-watch}.test.js",
+  "test/views/{dashboard,dashboard-tabs,large,report,review,screen,screen-watch}.test.js",
   "test/workspace/{dropped-commits,exact-restores,nothing-lost,persons-commits,users-copies,hooks,left-out}.test.js",
   "test/workspace/{git-state,locks,nested}.test.js",
 ];

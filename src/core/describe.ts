@@ -2,7 +2,7 @@
 import { hasItsReplies } from "./endings.ts";
 import type { Outcome } from "./events.ts";
 import { groupBy } from "./lists.ts";
-import { approveCommand, needsProof, type Proof, proofsOf, provenBy } from "./proof.ts";
+import { approveCommand, type Finding, needsProof, type Proof, proofsOf, provenBy } from "./proof.ts";
 import type { Spend } from "./spend.ts";
 import { hasChecks, isGreen, isVerified, type State } from "./state.ts";
 import { type Closing, countTasks, isUnfinished, type Task, taskLabel } from "./tasks.ts";
@@ -18,6 +18,8 @@ export interface ProofNote {
   how: string;
   /** The first few tests that prove the claim are named here. */
   tests: string;
+  /** This finding says how those tests fared without the work. */
+  shown: Pick<Finding, "text" | "failure"> | null;
   /** The remarks say what is lacking, and what a reviewer objected to without refusing the work. */
   remarks: string[];
   /** The reviewer gave this account of the requirements, in several lines. It is empty if there is none. */
@@ -81,6 +83,7 @@ function proofNote(state: State, { task, by, findings }: Proof): ProofNote {
     isProven,
     how: isProven ? `proven by ${by.map((prover) => PROVER_NAMES[prover]).join(" and ")}` : "unproven",
     tests: some(provingTests({ by, findings }), MOST_TESTS),
+    shown: findings.find((each) => each.by === "test" && each.result === "proves" && by.includes("test")) ?? null,
     remarks: isProven || remarks.length > 0 ? remarks : ["no test and no review shows that it is done"],
     account: findings.find(({ account }) => account)?.account ?? "",
     command: approveCommand(task?.id ?? null),

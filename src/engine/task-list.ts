@@ -18,8 +18,7 @@ import { replaceFile } from "../system/files/record.ts";
 import type { Plan, TaskSource } from "../tasks/source.ts";
 import { validatePlan } from "../tasks/sources.ts";
 
-/** These files, in `Run.own`, hold the list as the run last left it, and the copy of a tracker's issues. */
-export const LIST_BACKUP = "last-tasks.md";
+/** This file, in `Run.own`, holds the copy of a tracker's issues. */
 export const ISSUES_MIRROR = "issues.json";
 
 const NO_PLAN: Plan = { tasks: [], notices: [], content: "", backup: "" };

@@ -90,6 +90,15 @@ export function* pastRuns(project: string): Generator<State> {
   }
 }
 
+/** Yields the runs that have been written to since this one, with the newest first. */
+export function* runsSince({ project, state }: Pick<RunSummary, "project" | "state">): Generator<State> {
+  if (listRuns(project).at(-1) === state.runId) return;
+  for (const other of pastRuns(project)) {
+    if (other.runId === state.runId) return;
+    yield other;
+  }
+}
+
 function unlessUnreadable<T>(read: () => T): T | null {
   try {
     return read();

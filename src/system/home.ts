@@ -6,6 +6,9 @@ import { hasWorktree } from "../core/run-branch.ts";
 import type { State } from "../core/state.ts";
 import { digest } from "./digest.ts";
 
+/** This file, in the folder of a run or of a lane, holds the task list as that last left it. */
+export const LIST_BACKUP = "last-tasks.md";
+
 export function ralphHome(env: NodeJS.ProcessEnv): string {
   return resolve(env.RALPH_HOME || join(env.XDG_STATE_HOME || join(env.HOME || homedir(), ".local", "state"), "ralph"));
 }

@@ -1,6 +1,7 @@
 import { UsageError } from "../core/errors.ts";
 import { unproven } from "../core/proof.ts";
-import { approveNeed, findApprovals, sendApproval } from "../store/approvals.ts";
+import { withoutHeldWork } from "../core/steering.ts";
+import { approveNeed, sendApproval } from "../store/approvals.ts";
 import { post } from "../store/mailbox.ts";
 import { answer, reject, type SteeredRun, tell } from "../store/steer.ts";
 import type { UserReply } from "./web/protocol.ts";
@@ -29,10 +30,12 @@ export function postReply(run: SteeredRun, reply: UserReply): string {
     case "release":
       approveNeed(run, { task: reply.task });
       return "Released.";
-    case "prove":
-      if (!unproven(run.state).some(({ task }) => task?.id === reply.task))
-        throw new UsageError(`${reply.task} is not waiting for a proof.`, "See how it stands now.");
-      for (const approval of findApprovals(run.state, [reply.task])) sendApproval(run, approval);
+    case "prove": {
+      const claim = unproven(withoutHeldWork(run.state)).find(({ task }) => (task?.id ?? null) === reply.task);
+      if (!claim)
+        throw new UsageError(`${reply.task ?? "The prompt"} is not waiting for a proof.`, "See how it stands now.");
+      sendApproval(run, { kind: "proof", task: claim.task });
       return "Approved.";
+    }
   }
 }

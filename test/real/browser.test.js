@@ -1,10 +1,13 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, inject } from "vitest";
+import { dollars } from "../../src/core/text.ts";
 import { launchChromium } from "../support/browser.js";
-import { expect, test, until } from "../support/test.js";
 import { HOSTILE, startDashboard } from "../views/support.js";
+import { bash, calls, USAGE, write } from "./model-api.js";
+import { expect, TASK_DONE, taskList, test, until } from "./support.js";
 
 const TASKS = `- [ ] T1 ${HOSTILE}\n- [ ] T2 Second\n  - depends: T1\n- [ ] T3 Third\n- [ ] T4 Fourth\n`;
 const SHOWN = "T1 <script>alert(1)</script> <img src=x onerror=alert(2)> $(touch pwned) red @octocat";
@@ -55,6 +58,7 @@ test("the report needs nothing but itself, fits a phone, and works by keyboard",
   const { page, errors, requests } = await openPage(url, { viewport: { width: 360, height: 740 } });
 
   expect(await page.locator(".task h3").first().textContent()).toContain(SHOWN);
+  await page.locator(".task > summary").first().press("Enter");
   await page.locator(".attempt > summary").first().press("Enter");
   expect(await page.locator("#attempt-0").innerText()).toMatch(/<b>T1.*\+<script>alert/s);
   await page.locator(".timeline a").nth(2).click();
@@ -99,12 +103,44 @@ test("the dashboard follows a run, takes an answer, and catches up after a dropp
   relay.isDown = false;
   await page.getByRole("heading", { name: "Complete" }).waitFor();
   expect(await rows()).toEqual([1, 2, 3, 4, 5].map((number) => `Iteration ${number}`));
-  await page.getByText("Iteration 3", { exact: true }).click();
-  await page.locator("#attempt-2").getByText("T1.txt").waitFor();
+  await page.locator(".timeline a").nth(2).click();
+  await page.locator("#attempt-2 summary").getByText("T1.txt").waitFor();
   // Chromium itself logs each connection that was dropped.
   expect(errors.filter((error) => !error.includes("net::ERR_"))).toEqual([]);
 
   await page.reload();
   await page.getByRole("heading", { name: "Complete" }).waitFor();
   expect([page.url().includes("token"), await page.context().cookies()]).toEqual([false, []]);
+});
+
+test("both pages show what the real Claude Code does and costs", async ({ project, withClaude }) => {
+  const p = project({ "TASKS.md": taskList(2) });
+  const code = (name) => write(join(p.dir, name), "export const answer = 42;\n");
+  const wait = bash(`while [ ! -e "${p.out}/go" ]; do sleep 0.1; done`);
+  await withClaude(p, calls([code("one.js"), TASK_DONE], [code("two.js"), wait, TASK_DONE]));
+  // These are the model's list prices, in dollars for a million tokens.
+  const price = { input_tokens: 3, cache_read_input_tokens: 0.3, cache_creation_input_tokens: 3.75, output_tokens: 15 };
+  const each = Object.entries(price).reduce((sum, [name, rate]) => sum + (USAGE[name] * rate) / 1e6, 0);
+  const [first, second, total] = [2, 3, 5].map((requests) => dollars(requests * each));
+  expect(new Set([first, second, total]).size).toBe(3);
+
+  const ui = await startDashboard(p);
+  const { page, errors } = await openPage(ui.url.href);
+  const run = p.start(["run", "--model", "claude-sonnet-4-5", "--check", "true"]);
+  await page.getByRole("link", { name: "Running" }).click();
+  await page.locator(".activity").getByText("→ Bash while").waitFor();
+  expect(await page.locator(".activity").innerText()).toMatch(/T2 Step 2 iteration 2\s+→ Write .*two\.js/);
+  expect(await page.locator(".task > summary").first().innerText()).toContain(first);
+  p.signalAgent("go");
+  expect(await run.done).toExit(0);
+  await page.getByRole("heading", { name: "Complete" }).waitFor();
+
+  const report = await openPage(pathToFileURL((await p.ralph("report")).stdout.trim()).href);
+  for (const shown of [page, report.page]) {
+    expect(await shown.getByLabel("What did it cost?").innerText()).toContain(`${total} (reported)`);
+    expect(await shown.locator(".task > summary .soft").allTextContents()).toEqual([first, second]);
+    await shown.locator("#task-T2 .work summary").getByText("two.js").waitFor();
+    expect(await shown.locator("#task-T2 .work ins").innerText()).toBe("+export const answer = 42;");
+  }
+  expect([errors, report.errors]).toEqual([[], []]);
 });

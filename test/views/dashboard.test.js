@@ -24,7 +24,15 @@ test("a request with no token, or from elsewhere, gets nothing and changes nothi
     [403, { headers: { host: `example.com:${port}`, origin: undefined } }],
   ];
   for (const [status, stranger] of strangers) {
-    for (const [path, body] of [["/"], ["/api/runs"], [route], [`${route}/0`], ["/other"], [route, TELL]]) {
+    for (const [path, body] of [
+      ["/"],
+      ["/api/runs"],
+      [route],
+      [`${route}/0`],
+      [`${route}/diff`],
+      ["/other"],
+      [route, TELL],
+    ]) {
       const response = await ui.ask(path, { ...stranger, body });
       expect(response.status).toBe(status);
       expect(response.text).not.toMatch(new RegExp(`Step 1|${basename(route)}|${ui.url.searchParams.get("token")}`));
@@ -42,7 +50,7 @@ test("a request with no token, or from elsewhere, gets nothing and changes nothi
   expect(headers["set-cookie"]).toBeUndefined();
   expect((await ui.ask(route, { body: TELL })).status).toBe(200);
   expect((await p.ralph("status")).stdout).toContain("Use tabs.");
-  expect((await ui.read(route, "report")).report.todo.unreadMessages).toEqual(["Use tabs."]);
+  expect((await ui.read(route, "report")).report.messages).toMatchObject([{ text: "Use tabs.", heardBy: [] }]);
   expect(await p.ralph("ui", "--port", port)).toExit(64);
 });
 
@@ -137,4 +145,30 @@ test("it approves, rejects, releases, pauses, resumes and cancels, and Ctrl+C th
 
   ui.child.kill("SIGINT");
   expect(await ui.done).toMatchObject({ signal: "SIGINT", stderr: "" });
+});
+
+test("what a later run has finished no longer needs a person", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(1) }).agent(
+    "if [ $CALL = 1 ]; then echo 'BLOCKED: no key'; else work; claim; fi",
+  );
+  expect(await p.run()).toExit(5);
+  const [ui, route, { runId }] = [await startDashboard(p), routeOf(p.runFolder()), await p.status()];
+  const needs = async () => (await ui.read("/api/runs", "runs")).runs.map((run) => run.needs);
+  expect(await needs()).toEqual([1]);
+  p.write({ "TASKS.md": taskList(1) });
+  expect(await p.run()).toExit(0);
+  expect(await needs()).toEqual([0, 0]);
+  const { report } = await ui.read(route, "report");
+  expect(report).toMatchObject({ todo: { blocked: [] }, status: { reason: expect.stringContaining("A later run") } });
+  expect((await p.ralph("status", runId)).stdout).toMatch(/Since then +run \S+ has taken over/);
+});
+
+test("a run that ended at a limit is resumed with the limit that the page showed", async ({ project }) => {
+  const { p, ui, route } = await endedRun(project);
+  const { higherLimit } = await ui.read(route, "report");
+  expect(higherLimit).toBe("--max-iterations 2");
+  const presses = await Promise.all([1, 2].map(() => ui.ask(route, { body: { kind: "resume", higherLimit } })));
+  expect(presses.map(({ status }) => status)).toEqual([200, 200]);
+  await until(() => p.events().at(-1).outcome === "complete", "the run to end");
+  expect(p.events().filter(({ type }) => type === "run-resumed")).toHaveLength(1);
 });

@@ -42,7 +42,7 @@ test("it answers the five questions, and has each attempt's account, checks and 
   expect(text).toMatch(/Account 3\. Checks .* failed .* T2.txt:broken 3 Changes .* -broken 2 \+broken 3/);
 
   p.sh("git for-each-ref --format='delete %(refname)' refs/ralph | git update-ref --stdin; git gc -q --prune=now");
-  expect(await report(p)).toMatch(/\+T1 .*Account 2\..*Git no longer has this iteration's snapshots/);
+  expect(await report(p)).toMatch(/\+T1 .*Account 2\..*Git no longer has the snapshots/);
   const blob = p.git("rev-parse", "HEAD:T1.txt");
   p.sh("rm T1.txt; mv .git/objects/pack packs; cat packs/*.pack | git unpack-objects -q");
   rmSync(join(p.dir, ".git/objects", blob.slice(0, 2), blob.slice(2)));
@@ -90,7 +90,7 @@ test("the status of an earlier run aims its own commands at that run, and not th
 test("work that was rejected or rolled back is not shown as accepted", async ({ project }) => {
   const p = project({ "TASKS.md": taskList(2) }).agent("work; claim");
   expect(await p.run("--approve", "first", "--review", "cmd:echo APPROVE")).toExit(5);
-  expect(await report(p)).toMatch(/waits for your approval.*Iteration 1: Held.*Reviewer approved/);
+  expect(await report(p)).toMatch(/waits for your approval.*Reviewer approved.*Iteration 1: Held/);
   expect((await p.ralph("report", "--format", "md")).stdout).toContain(
     '`ralph diff 1`, then `ralph approve` or `ralph reject "REASON"`',
   );
@@ -126,7 +126,7 @@ test("lanes lie side by side, and their work is only queued until a merge lands 
   writeJournal(p.runFolder(), inLanes(p.events()));
   const page = await html(p);
   expect(resultsIn(textOf(page))).toEqual(["1 Accepted", "2 Refused", "3 Queued"]);
-  expect(textOf(page)).toMatch(/1 of 3 tasks.*Lane 1 Lane 2 Branch.*it conflicts with the tip/);
+  expect(textOf(page)).toMatch(/1 of 3 tasks.*it conflicts with the tip.*Lane 1 Lane 2 Branch/);
   const [one, two, three] = Array.from(
     page.matchAll(/<title>Iteration.*?<rect x="([\d.]+)%" y="(\d+)" width="([\d.]+)%" height="(\d+)"/g),
     ([, x, y, width, height]) => ({ from: +x, to: +x + +width, floor: +y + +height }),
@@ -144,7 +144,7 @@ test("a flood of diff and output is cut, with the command that shows the rest", 
   expect(page.length).toBeLessThan(1_000_000);
   expect(textOf(page)).toMatch(
     new RegExp(
-      `All of it: ralph logs ${runId} 1 Changes \\+200,002.*… small .*\\+last-file.*whole diff: ralph diff ${runId} 1`,
+      `Changes 2 files \\+200,001.*whole diff: ralph diff ${runId} --task T1 small .*\\+last-file.*All of it: ralph logs ${runId} 1 .*whole diff: ralph diff ${runId} 1`,
     ),
   );
 });

@@ -19,7 +19,7 @@ export async function startDashboard(p, options) {
       agent: new Agent({ keepAlive: true }),
       host: url.hostname,
       port: url.port,
-      path: token === null ? path : `${path}?token=${token}`,
+      path: token === null ? path : `${path}${path.includes("?") ? "&" : "?"}token=${token}`,
       method: body ? "POST" : "GET",
       headers: JSON.parse(JSON.stringify({ origin: body && url.origin, ...headers })),
     });

@@ -9,7 +9,7 @@ import { spanOf, timeline } from "../../core/timeline.ts";
 import { changesWithTask, NetChanges, type TreePair } from "../../store/net-change.ts";
 import type { StoredRun } from "../../store/runs.ts";
 import { listRuns } from "../../system/home.ts";
-import { treesOfSpan } from "../../ui/report/diffs.ts";
+import { treesOfSpan } from "../../ui/report/changes.ts";
 import { type Line, print, styled } from "../../ui/text/terminal.ts";
 import { readOnWorker } from "../../ui/text/worker-logs.ts";
 import type { Invocation } from "./program.ts";

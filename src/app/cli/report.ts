@@ -5,7 +5,7 @@ import { CONFIG_FILE } from "../../engine/settings/config-file.ts";
 import { forOthers } from "../../services/public-text.ts";
 import type { StoredRun } from "../../store/runs.ts";
 import { journalFile } from "../../system/home.ts";
-import { changesOf } from "../../ui/report/details.ts";
+import { changesOf } from "../../ui/report/changes.ts";
 import { htmlOf } from "../../ui/report/html.tsx";
 import { markdownOf } from "../../ui/report/markdown.ts";
 import { reportOf } from "../../ui/report/report.ts";

@@ -1,15 +1,11 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { statSync } from "node:fs";
-import { text } from "node:stream/consumers";
+import { existsSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UsageError } from "../../core/errors.ts";
-import { refuseImpossibleResume } from "../../engine/session/resume-preconditions.ts";
-import { isLive, loadRunSummary, type StoredRun } from "../../store/runs.ts";
+import { isLive, loadRunSummary } from "../../store/runs.ts";
 import { journalFile, listProjects, listRuns, ralphHome, runFolder } from "../../system/home.ts";
 import { print, styled } from "../../ui/text/terminal.ts";
 import { serveDashboard } from "../../ui/web/server.ts";
-import { ralphScript } from "./host.ts";
+import { startDetached } from "./detach.ts";
 import type { Invocation } from "./program.ts";
 import { refresh, whileRefreshing } from "./project.ts";
 
@@ -21,12 +17,7 @@ export default async function ui({ flags }: Invocation): Promise<void> {
   const port = String(flags.port ?? 0);
   if (!/^\d+$/.test(port) || Number(port) > HIGHEST_PORT)
     throw new UsageError(`--port cannot be "${port}".`, `Give a number up to ${HIGHEST_PORT}, or leave it out.`);
-  const address = await serveDashboard({
-    env: process.env,
-    port: Number(port),
-    cancel,
-    refuseUnfitResume: (run) => refuseImpossibleResume(run, { settings: run.state.settings, flags: {} }, process.env),
-  });
+  const address = await serveDashboard({ env: process.env, port: Number(port), ralph });
   refreshRunsOnTemporal(ralphHome(process.env));
   print([
     styled("bold", address),
@@ -68,14 +59,12 @@ function refreshRunsOnTemporal(home: string): void {
   setInterval(pollAll, POLL_MS);
 }
 
-/** Cancels in a separate process, because that takes the project's lock, catches Ctrl+C, and must not be interrupted. */
-async function cancel({ state }: StoredRun): Promise<void> {
-  const child = spawn(process.execPath, [ralphScript(), "cancel"], {
-    cwd: state.input.root,
-    env: { ...process.env, RALPH_HOME: ralphHome(process.env) },
-    stdio: ["ignore", "ignore", "pipe"],
-    detached: true,
-  });
-  const [[code], stderr] = await Promise.all([once(child, "close"), text(child.stderr)]);
-  if (code !== 0) throw new UsageError(`Run ${state.runId} could not be cancelled.`, stderr.trim());
+/** A command gets a process of its own, because it takes the project's lock, and its run outlives the dashboard. */
+async function ralph(args: string[], cwd: string): Promise<void> {
+  if (!existsSync(cwd)) throw new UsageError(`The project is no longer in ${cwd}.`, "Move it back there.");
+  const env = { ...process.env, RALPH_HOME: ralphHome(process.env) };
+  const { runId, exitCode, stderr } = await startDetached(args, { cwd, env }).result;
+  // A run that has ended at once writes nothing to stderr, and its page says why it ended.
+  if (runId === null && exitCode !== 0 && stderr.trim())
+    throw new UsageError(stderr.trim().replace(/^error: /m, ""), "");
 }

@@ -13,11 +13,11 @@ import { isWorktree, removeWorktree } from "../../system/git/checkouts/worktrees
 import { mergeCommits } from "../../system/git/merge.ts";
 import { refs } from "../../system/git/refs.ts";
 import { ROUTINE } from "../../system/git/restore/safe-writer.ts";
-import { laneFolder, worktreeOf } from "../../system/home.ts";
+import { LIST_BACKUP, laneFolder, worktreeOf } from "../../system/home.ts";
 import { Mirror } from "../../tasks/trackers/mirror.ts";
 import type { Run } from "../context.ts";
 import { openWorkspace, type RunResources } from "../session/workspace.ts";
-import { ISSUES_MIRROR, LIST_BACKUP } from "../task-list.ts";
+import { ISSUES_MIRROR } from "../task-list.ts";
 import { describeLeftOut } from "../work/users-work.ts";
 import { chosenFiles, copyInto, instructionFiles } from "../worktree/copied-files.ts";
 import { install } from "../worktree/install.ts";

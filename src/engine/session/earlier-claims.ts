@@ -1,4 +1,5 @@
 import type { Fact } from "../../core/events.ts";
+import { sourceOf, taskKey } from "../../core/left-to-do.ts";
 import { needsProof, unproven } from "../../core/proof.ts";
 import type { State } from "../../core/state.ts";
 import { bareTask, isUnfinished, type Task, type TrackedTask } from "../../core/tasks.ts";
@@ -19,13 +20,12 @@ export function inheritUnproven(runs: Iterable<State>, setup: Pick<Setup, "input
 
 /** For each ticked task, the last run that closed it tells whether it is proven. */
 function ticked(runs: Iterable<State>, input: State["input"], listed: Task[]): TrackedTask[] {
-  const key = ({ id, title }: Task): string => JSON.stringify([id, title]);
-  const unknown = new Set(listed.filter(({ status }) => status === "done").map(key));
+  const unknown = new Set(listed.filter(({ status }) => status === "done").map(taskKey));
   const found: TrackedTask[] = [];
   for (const run of unknown.size > 0 ? runs : []) {
     if (sourceOf(run.input) !== sourceOf(input)) continue;
-    found.push(...unprovenIn(run).filter((task) => unknown.has(key(task))));
-    for (const task of run.tasks) if (task.closed) unknown.delete(key(task));
+    found.push(...unprovenIn(run).filter((task) => unknown.has(taskKey(task))));
+    for (const task of run.tasks) if (task.closed) unknown.delete(taskKey(task));
     if (unknown.size === 0) break;
   }
   return found;
@@ -45,8 +45,4 @@ function unprovenIn(run: State): TrackedTask[] {
   return unproven(run).flatMap(({ task }) =>
     task?.closed ? { ...task, closed: { runId: run.runId, ...task.closed } } : [],
   );
-}
-
-function sourceOf({ cwd, tasksFile, tracker }: State["input"]): string {
-  return JSON.stringify(tracker ?? [cwd, tasksFile]);
 }

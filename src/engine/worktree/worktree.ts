@@ -9,10 +9,16 @@ import { isWithin } from "../../system/files/paths.ts";
 import { addWorktree, isWorktree, removeWorktree, uncommittedPaths } from "../../system/git/checkouts/worktrees.ts";
 import { Git, PATHSPECS_ON_STDIN, pathspecs } from "../../system/git/git.ts";
 import { refs } from "../../system/git/refs.ts";
-import { laneFolder, listFolder, makePrivateFolder, worktreeOf, worktreesFolder } from "../../system/home.ts";
+import {
+  LIST_BACKUP,
+  laneFolder,
+  listFolder,
+  makePrivateFolder,
+  worktreeOf,
+  worktreesFolder,
+} from "../../system/home.ts";
 import { listFilesOf } from "../../tasks/list-files.ts";
 import type { Run } from "../context.ts";
-import { LIST_BACKUP } from "../task-list.ts";
 import { chosenFiles, copyInto, instructionFiles } from "./copied-files.ts";
 import { INSTALLED } from "./install.ts";
 import { keepWorktreeFiles } from "./unsaved-files.ts";

@@ -56,7 +56,9 @@ export function proves(tests: string[], what: string): Answer {
 
 /** Adds the output of the run that failed without the work, so that a person can see what the proof rests on. */
 export function withFailure(answer: Answer, { excerpt }: CheckResult): Answer {
-  return { ...answer, failure: clip(excerpt, LONGEST_FAILURE) };
+  // The run was in a scratch copy, whose long paths lead nowhere by the time that a person reads them.
+  const text = excerpt.replace(/(?:\/[^\s/]+){5,}\//g, "…/");
+  return { ...answer, failure: clip(text, LONGEST_FAILURE) };
 }
 
 export function quoted(names: string[]): string {

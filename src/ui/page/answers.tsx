@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { tallyProofs } from "../../core/describe.ts";
 import { count } from "../../core/text.ts";
-import type { Cost, Diff, Patch, Report } from "../report/model.ts";
+import type { Cost, Diff, FileDiff, Report } from "../report/model.ts";
 import { CHECKS, proofMark } from "../report/words.ts";
 import { Counts, FileList } from "./changes.tsx";
 import { Bar, Mark, More } from "./common.tsx";
@@ -12,7 +12,7 @@ const MOST_FINDINGS = 3;
 const MOST_CHECKS = 8;
 const NEAR_LIMIT = 0.9;
 
-export function Answers({ report, changes }: { report: Report; changes: Diff | null }): VNode {
+export function Answers({ report, changes }: { report: Report; changes: Diff }): VNode {
   return (
     <div class="answers">
       <Done report={report} />
@@ -85,7 +85,7 @@ function Done({ report: { verification, status } }: { report: Report }): VNode {
   );
 }
 
-function Changed({ changes }: { changes: Diff | null }): VNode {
+function Changed({ changes }: { changes: Diff }): VNode {
   const question = "What changed?";
   if (changes === "lost") {
     return (
@@ -94,12 +94,12 @@ function Changed({ changes }: { changes: Diff | null }): VNode {
       </Answer>
     );
   }
-  const size = ({ added, removed }: Patch["listed"][number]): number => (added ?? 0) + (removed ?? 0);
-  if (!changes || changes.files === 0) return <Answer question={question} figure="No file" />;
+  const size = ({ added, removed }: FileDiff): number => (added ?? 0) + (removed ?? 0);
+  if (changes.files === 0) return <Answer question={question} figure="No file" />;
   return (
     <Answer question={question} figure={count(changes.files, "file")} unit={<Counts {...changes} />}>
       <FileList files={changes.listed.toSorted((a, b) => size(b) - size(a)).slice(0, MOST_FILES)} />
-      <a href="#changes">{changes.files > MOST_FILES ? `See all ${changes.files}` : "See the diff"}</a>
+      <a href="#all">{changes.files > MOST_FILES ? `See all ${changes.files}` : "See the diff"}</a>
     </Answer>
   );
 }

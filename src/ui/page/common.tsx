@@ -2,6 +2,7 @@ import type { ComponentChildren, VNode } from "preact";
 import type { Tone } from "../report/model.ts";
 import type { Appearance } from "../report/words.ts";
 import { grouped, percent } from "./format.ts";
+import { type FoldProps, useSlots } from "./slots.ts";
 
 /** A mark only repeats a word that stands near it, so screen readers skip it. */
 export function Mark({ glyph, tone }: Omit<Appearance, "word">): VNode {
@@ -50,6 +51,21 @@ export function Section({ id, title, children }: { id: string; title: string; ch
       {children}
     </section>
   );
+}
+
+/** The id is on the hidden content, because a browser opens a `details` element to follow a link into it. */
+export function Fold({ id, summary, children, ...rest }: FoldProps & { summary: ComponentChildren }): VNode {
+  const { Details = PlainDetails } = useSlots();
+  return (
+    <Details id={id} {...rest}>
+      <summary>{summary}</summary>
+      <div id={id}>{children}</div>
+    </Details>
+  );
+}
+
+function PlainDetails({ id, class: name, ...rest }: FoldProps): VNode {
+  return <details class={`fold ${name}`} {...rest} />;
 }
 
 export function More({ shown, of }: { shown: number; of: number }): VNode | null {

@@ -23,6 +23,11 @@ export function pageTitle({ status, root }: Report): string {
   return `${status.headline} · ${projectName(root)} · Ralph`;
 }
 
+/** Returns the id of a group's part of the page. */
+export function anchorOf(groupKey: string): string {
+  return encodeURIComponent(groupKey).replace("%20", "-");
+}
+
 export function percent(share: number): string {
   return `${Number((share * 100).toFixed(2))}%`;
 }

@@ -1,32 +1,33 @@
 import type { ComponentChildren, VNode } from "preact";
 import { count } from "../../core/text.ts";
-import type { Diff, Finding, PendingNeed, Report } from "../report/model.ts";
+import type { Diff, Finding, Report, Requirements } from "../report/model.ts";
 import { GLYPHS } from "../report/words.ts";
 import { Answers } from "./answers.tsx";
-import { Changes } from "./changes.tsx";
-import { Mark, More, Prose, Section } from "./common.tsx";
+import { Counts } from "./changes.tsx";
+import { Fold, Mark, More, Prose, Section } from "./common.tsx";
 import { dateRange, projectName } from "./format.ts";
+import { Messages } from "./messages.tsx";
 import { Plots } from "./plots.tsx";
-import { type DetailComponent, Tasks } from "./tasks.tsx";
+import { useSlots } from "./slots.ts";
+import { Tasks } from "./tasks.tsx";
 import { Timeline } from "./timeline.tsx";
-import { WhatNow } from "./what-now.tsx";
+import { NeedsYou, WhatNow } from "./what-now.tsx";
 
 const MOST_ITEMS = 8;
 
 interface Props {
   report: Report;
-  changes: Diff | null;
-  DetailView: DetailComponent;
-  /** Only the dashboard passes the remaining props: a link to its list, its buttons, live output and forms. */
+  changes: Diff;
+  requirements: Requirements;
+  /** Only the dashboard passes the remaining props: a link to its list, its buttons, live output and more sections. */
   home?: ComponentChildren;
   controls?: ComponentChildren;
   live?: ComponentChildren;
-  replyForm?(need: PendingNeed): VNode;
-  approveForm?: (task: string) => VNode;
+  children?: ComponentChildren;
 }
 
-export function RunPage({ report, changes, DetailView, home, controls, live, replyForm, approveForm }: Props): VNode {
-  const { status, todo, attempts, findings, groups } = report;
+export function RunPage({ report, changes, requirements, home, controls, live, children }: Props): VNode {
+  const { status, todo, attempts, findings, groups, messages } = report;
   const waiting = todo.needs.length + todo.blocked.length + todo.unproven.length;
   return (
     <>
@@ -47,15 +48,27 @@ export function RunPage({ report, changes, DetailView, home, controls, live, rep
           <div aria-live="polite">
             <h1>{status.headline}</h1>
             <p class="soft">
-              <Prose text={status.reason} /> {waiting > 0 && <a href="#now">{count(waiting, "thing")} for you to do</a>}
+              <Prose text={status.reason} />{" "}
+              {waiting > 0 && <a href="#needs">{count(waiting, "thing")} for you to do</a>}
             </p>
           </div>
           {controls}
         </div>
+        <NeedsYou report={report} />
         <Answers report={report} changes={changes} />
-        <WhatNow todo={todo} replyForm={replyForm} approveForm={approveForm}>
-          {live}
-        </WhatNow>
+        <WhatNow steps={todo.steps}>{live}</WhatNow>
+        {groups.length > 0 && (
+          <Section id="tasks" title={groups.some(({ status }) => status) ? "Tasks" : "The work"}>
+            <Tasks report={report} requirements={requirements} />
+          </Section>
+        )}
+        <AllChanges report={report} changes={changes} />
+        {messages.length > 0 && (
+          <Section id="messages" title="What you have said">
+            <Messages report={report} />
+          </Section>
+        )}
+        {children}
         {attempts.length > 0 && (
           <Section id="timeline" title="Timeline">
             <Timeline report={report} />
@@ -67,18 +80,28 @@ export function RunPage({ report, changes, DetailView, home, controls, live, rep
             <Findings findings={findings} />
           </Section>
         )}
-        {groups.length > 0 && (
-          <Section id="tasks" title={groups.some(({ status }) => status) ? "Tasks" : "Iterations"}>
-            <Tasks report={report} DetailView={DetailView} />
-          </Section>
-        )}
-        {changes && changes !== "lost" && changes.files > 0 && (
-          <Section id="changes" title="All changes">
-            <Changes patch={changes} command={`ralph diff ${report.runId}`} />
-          </Section>
-        )}
       </main>
     </>
+  );
+}
+
+function AllChanges({ report, changes }: Pick<Props, "report" | "changes">): VNode | null {
+  const { Diff } = useSlots();
+  if (changes === "lost" || changes.files === 0) return null;
+  const summary = (
+    <>
+      <h3>The whole run, in {count(changes.files, "file")}</h3>
+      <Counts {...changes} />
+    </>
+  );
+  return (
+    <Section id="changes" title="All changes">
+      <div class="card list">
+        <Fold id="all" class="all" summary={summary}>
+          <Diff id="all" source={report.changes} />
+        </Fold>
+      </div>
+    </Section>
   );
 }
 

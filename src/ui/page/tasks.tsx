@@ -1,122 +1,129 @@
-import type { FunctionComponent, VNode } from "preact";
-import { useState } from "preact/hooks";
-import { describeProof } from "../../core/describe.ts";
-import { count, duration, oneLine } from "../../core/text.ts";
-import type { Attempt, Detail, Diff, Report } from "../report/model.ts";
-import { appearanceOf, CHECKS, proofMark, STATUSES } from "../report/words.ts";
-import { Counts, PatchView } from "./changes.tsx";
-import { Badge, Command, Facts, Mark, Prose } from "./common.tsx";
+import type { VNode } from "preact";
+import type { ProofNote } from "../../core/describe.ts";
+import { count, oneLine, sentence } from "../../core/text.ts";
+import type { Group, Report, Requirements } from "../report/model.ts";
+import { standingOf } from "../report/words.ts";
+import { AttemptRow } from "./attempts.tsx";
+import { Badge, Fold, Prose } from "./common.tsx";
+import { anchorOf } from "./format.ts";
+import { useSlots } from "./slots.ts";
 
-/** The report holds every attempt's details, and the dashboard fetches them when a row is opened. */
-export type DetailComponent = FunctionComponent<{ attempt: Attempt; isOpen: boolean }>;
+/** In a longer list, only the tasks that need a person begin unfolded. */
+const MOST_OPEN = 3;
+const FAILURE_LINES = 5;
 
-export function Tasks({ report, DetailView }: { report: Report; DetailView: DetailComponent }): VNode {
+export function Tasks({ report, requirements }: { report: Report; requirements: Requirements }): VNode {
+  const texts = new Map(requirements.map(({ key, text }) => [key, text]));
   return (
     <div class="card list">
-      {report.groups.map(({ key, label, status, note, proof, cost, attempts: keys }) => {
-        const own = keys.flatMap((each) => report.attempts[each] ?? []);
-        const tries = own.filter(({ result }) => result !== "failed").length;
-        const facts = [
-          status && STATUSES[status].word,
-          note,
-          tries > 1 && count(tries, status ? "attempt" : "iteration"),
-          cost,
-        ];
-        return (
-          <article class="task" key={key}>
-            <header class="wrap">
-              {proof ? <Mark {...proofMark(proof)} /> : status && <Mark {...STATUSES[status]} />}
-              <h3>{label}</h3>
-              <span class="soft">{facts.filter(Boolean).join(" · ")}</span>
-            </header>
-            {proof && <p class="proof soft">It is {describeProof(proof, (text) => oneLine(text, 600))}</p>}
-            {proof?.account && (
-              <details class="proof">
-                <summary class="soft">What the reviewer found</summary>
-                <blockquote>{proof.account}</blockquote>
-              </details>
-            )}
-            {own.map((attempt) => (
-              <AttemptRow key={attempt.key} attempt={attempt} DetailView={DetailView} />
-            ))}
-          </article>
-        );
-      })}
+      {report.groups.map((group) => (
+        <Task key={group.key} group={group} report={report} text={texts.get(group.key)} />
+      ))}
     </div>
   );
 }
 
-/** The id is on the hidden content, because a browser opens a `details` element to follow a link into it. */
-function AttemptRow({ attempt, DetailView }: { attempt: Attempt; DetailView: DetailComponent }): VNode {
-  const [isOpen, setOpen] = useState(false);
-  const { key, iteration, lane, startedAt, endedAt, note, cost } = attempt;
-  const facts = [lane !== null && `lane ${lane}`, endedAt !== null && duration(endedAt - startedAt), cost];
-  return (
-    <details class="attempt" onToggle={(event) => setOpen(event.newState === "open")}>
-      <summary>
-        <span class="number soft">Iteration {iteration}</span>
-        <Badge {...appearanceOf(attempt)} />
-        <span class="line">
-          <Prose text={note} />
-        </span>
-        <span class="soft">{facts.filter(Boolean).join(" · ")}</span>
-      </summary>
-      <div id={`attempt-${key}`} class="evidence">
-        <DetailView attempt={attempt} isOpen={isOpen} />
-      </div>
-    </details>
-  );
-}
-
-export function Evidence({ detail }: { detail: Detail | undefined }): VNode | null {
-  if (!detail) return null;
-  const { said, reasons, isRefused, facts, checks, diff, isCut, commands } = detail;
-  return (
+function Task({ group, report, text }: { group: Group; report: Report; text: string | undefined }): VNode {
+  const { Diff, Review } = useSlots();
+  const { key, task, label, note, proof, cost, diffs, needsPerson } = group;
+  const id = anchorOf(key);
+  const attempts = group.attempts.flatMap((each) => report.attempts[each] ?? []);
+  const tries = attempts.filter(({ result }) => result !== "failed").length;
+  const facts = [note, tries > 1 && count(tries, task === null ? "iteration" : "attempt"), cost];
+  const standing = standingOf(group);
+  const notes = report.todo.attention.filter((each) => task !== null && each.task === task);
+  const block = report.todo.blocked.find((each) => each.task === task);
+  const summary = (
     <>
-      {reasons.length > 0 && <h4>{isRefused ? "Why it was refused" : "What it was asked for"}</h4>}
-      {reasons.map((reason) => (
-        <p key={reason}>
-          <Prose text={reason} />
-        </p>
-      ))}
-      {said && <h4>The agent's account</h4>}
-      {said && <blockquote>{said}</blockquote>}
-      {checks.length > 0 && <h4>Checks</h4>}
-      {checks.map(({ command, passed, figures, output }) => {
-        const appearance = CHECKS[passed ? "passed" : "failed"];
-        const line = (
-          <>
-            <Mark {...appearance} /> <code>{command}</code> {appearance.word} <span class="soft">({figures})</span>
-          </>
-        );
-        if (!output) return <p key={command}>{line}</p>;
-        return (
-          <details key={command} open={!passed}>
-            <summary>{line}</summary>
-            <pre>{output}</pre>
-          </details>
-        );
-      })}
-      {isCut && (
-        <p class="soft">
-          Cut short. All of it: <Command text={commands.logs} />
-        </p>
-      )}
-      {diff && <Work diff={diff} command={commands.diff} />}
-      <Facts facts={facts} />
+      <h3>{label}</h3>
+      <span class="soft">{facts.filter(Boolean).join(" · ")}</span>
+      {standing && <Badge {...standing} />}
     </>
   );
+  return (
+    <Fold id={id} class="task" open={needsPerson || report.groups.length <= MOST_OPEN} summary={summary}>
+      <div class="brief">
+        {text !== undefined && <Asked text={text} />}
+        {proof && <Proof proof={proof} />}
+        {block && <Remark title="Why it is blocked" texts={[block.reason]} />}
+        {notes.length > 0 && <Remark title="The agent wants you to know" texts={notes.map(({ text }) => text)} />}
+      </div>
+      <div class="work">
+        {diffs.map((source, at) => (
+          <Diff key={source.subject} id={`${id}-${at}`} source={source} />
+        ))}
+        {Review && <Review group={group} />}
+      </div>
+      {attempts.length > 0 && (
+        <div class="attempts">
+          <h4>{[count(attempts.length, task === null ? "call" : "attempt"), cost].filter(Boolean).join(", ")}</h4>
+          {attempts.map((attempt) => (
+            <AttemptRow key={attempt.key} attempt={attempt} />
+          ))}
+        </div>
+      )}
+    </Fold>
+  );
 }
 
-function Work({ diff, command }: { diff: Diff; command: string }): VNode {
-  if (diff === "lost") return <p class="soft">Git no longer has this iteration's snapshots.</p>;
-  if (diff.files === 0) return <p class="soft">No file changed.</p>;
+function Asked({ text }: { text: string }): VNode {
+  return (
+    <div>
+      <h4>Requirements</h4>
+      {!text && <p class="soft">The task says no more than its title.</p>}
+      <div class="asked">
+        {text.split(/\n(?=\s*[-*] )/).map((part, at) => {
+          const [mark = "", indent] = /^(\s*)[-*] /.exec(part) ?? [];
+          return (
+            <p key={at} class={mark && (indent?.replace(/\n/g, "") ? "point inner" : "point")}>
+              <Prose text={part.slice(mark.length)} />
+            </p>
+          );
+        })}
+      </div>
+    </div>
+  );
+}
+
+function Remark({ title, texts }: { title: string; texts: string[] }): VNode {
+  return (
+    <div>
+      <h4>{title}</h4>
+      {texts.map((text) => (
+        <blockquote key={text}>{text}</blockquote>
+      ))}
+    </div>
+  );
+}
+
+function Proof({ proof: { how, shown, tests, remarks, account } }: { proof: ProofNote }): VNode {
+  const clauses = [...(shown ? [shown.text] : []), ...remarks].map((text) => oneLine(text, 600));
+  return (
+    <div>
+      <h4>Proof</h4>
+      <p>
+        <b>It is {how}</b>
+        <Prose text={sentence(clauses.length > 0 ? `: ${clauses.join("; ")}` : "")} />
+      </p>
+      {tests && !shown?.text.includes(tests) && <p class="soft">Tests: {tests}</p>}
+      {shown?.failure && <Failure text={shown.failure} />}
+      {account && <h5>What the reviewer found</h5>}
+      {account && <blockquote>{account}</blockquote>}
+    </div>
+  );
+}
+
+function Failure({ text }: { text: string }): VNode {
+  const lines = text.trim().split("\n");
   return (
     <>
-      <h4>
-        Changes <Counts {...diff} />
-      </h4>
-      <PatchView patch={diff} command={command} />
+      <pre>{lines.slice(0, FAILURE_LINES).join("\n")}</pre>
+      {lines.length > FAILURE_LINES && (
+        <details>
+          <summary class="soft">The rest of that failure</summary>
+          <pre>{lines.slice(FAILURE_LINES).join("\n")}</pre>
+        </details>
+      )}
     </>
   );
 }

@@ -43,7 +43,7 @@ export function Timeline({ report: { attempts, intervals, startedAt, until } }: 
   return (
     <figure class="card">
       <div class={hasLanes ? "timeline with-lanes" : "timeline"}>
-        <svg height={foot + AXIS} role="img" aria-label="Iterations over time. The list below has each of them.">
+        <svg height={foot + AXIS} role="img" aria-label="Iterations over time. The tasks above have each of them.">
           {lanes.map((lane) => (
             <g key={lane}>
               <line class="grid" x2="100%" y1={floorOf(lane)} y2={floorOf(lane)} />

@@ -8,42 +8,19 @@ import { specOf } from "../../core/gates.ts";
 import { gateResultsIn } from "../../core/standard-gates.ts";
 import { hasFailed } from "../../core/state.ts";
 import { clip, count, duration } from "../../core/text.ts";
-import { type Span, spanOf, timeline } from "../../core/timeline.ts";
 import type { StoredRun } from "../../store/runs.ts";
 import { finalMessageOf, spendOf } from "./attempts.ts";
-import { readDiffs, type TreePair, treesOfSpan } from "./diffs.ts";
 import type { AttemptRecord } from "./history.ts";
-import type { Detail, Diff } from "./model.ts";
+import type { Detail } from "./model.ts";
 
 /** One attempt's details may take this many characters, unless the run has many attempts. */
-export const ATTEMPT_BUDGET = 60_000;
-const RUN_BUDGET = 150_000;
+export const ATTEMPT_BUDGET = 30_000;
 const MOST_CHECKS = 10;
 const LONGEST_OUTPUT = 4000;
 
-export async function detailsOf(run: StoredRun, records: AttemptRecord[], budget: number): Promise<Detail[]> {
-  const spans = timeline(run.events);
-  const pairs: (TreePair | null)[] = [];
-  for (const record of records) pairs.push(await treesOf(run, record, spans));
-  const diffs = await readDiffs(run.state.input.root, pairs, budget / 2);
-  return records.map((record, at) => detailOf(run, record, diffs[at] ?? null, Math.floor(budget / 6)));
-}
-
-/** Returns the trees that `ralph diff ITERATION` compares, or null for a failed call or an unfinished iteration. */
-async function treesOf(run: StoredRun, { iteration, reply }: AttemptRecord, spans: Span[]): Promise<TreePair | null> {
-  if (reply?.failure || !spans.some((span) => span.iteration === iteration)) return null;
-  return treesOfSpan(run.state.input.root, spanOf(spans, iteration));
-}
-
-/** Returns what `ralph diff` shows, or null before the first snapshot. */
-export async function changesOf({ state: { input, baseTree, files } }: StoredRun): Promise<Diff | null> {
-  const trees = baseTree && files ? { from: baseTree, to: files.tree } : null;
-  const [diff = null] = await readDiffs(input.root, [trees], RUN_BUDGET);
-  return diff;
-}
-
-/** The final message, the refusals and the checks' output each get `share` characters. */
-function detailOf({ folder, state }: StoredRun, record: AttemptRecord, diff: Diff | null, share: number): Detail {
+/** The final message, the refusals and the checks' output each get a third of the `budget`. */
+export function detailOf({ folder, state }: StoredRun, record: AttemptRecord, budget = ATTEMPT_BUDGET): Detail {
+  const share = Math.ceil(budget / 3);
   const { evidence, verdict } = record.assessment ?? {};
   const results = [...(evidence?.hook ? [evidence.hook] : []), ...(evidence?.checks ?? [])];
   const shown = results.toSorted((a, b) => Number(a.passed) - Number(b.passed)).slice(0, MOST_CHECKS);
@@ -69,10 +46,9 @@ function detailOf({ folder, state }: StoredRun, record: AttemptRecord, diff: Dif
     figures: [...describeFigures(check), howItRan(check)].join("; "),
     output: outputOf(check),
   }));
-  const which = `${state.runId} ${record.iteration}`;
-  const commands = { logs: `ralph logs ${which}`, diff: `ralph diff ${which}` };
+  const command = `ralph logs ${state.runId} ${record.iteration}`;
   const facts = factsOf(record, state);
-  return { said, reasons: reasons ? reasons.split("\n") : [], isRefused, facts, checks, diff, isCut, commands };
+  return { said, reasons: reasons ? reasons.split("\n") : [], isRefused, facts, checks, isCut, command };
 }
 
 function howItRan({ reused, timedOut, flaky, ms }: CheckResult): string {

@@ -1,147 +1,167 @@
 import { spawn } from "node:child_process";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { MachineError } from "../../core/errors.ts";
-import { clip } from "../../core/text.ts";
-import type { Span } from "../../core/timeline.ts";
-import { type Change, Git } from "../../system/git/git.ts";
+import type { TreePair } from "../../store/net-change.ts";
 import { readLines } from "../../system/process/lines.ts";
-import { inTemporaryFolder } from "../../system/process/scratch.ts";
-import type { Diff, Patch } from "./model.ts";
+import type { Diff, DiffLine, Patch } from "./model.ts";
 
-export interface TreePair {
-  from: string;
-  to: string;
+/** A window limits what is kept of each diff. Every file is still listed, with its counts. */
+export interface Window {
+  /** A file's lines may have this size, by `sizeOf`, and those of all the files in one diff a few times as much. */
+  size: number;
+  /** With a `page`, only the file at that index has lines, and they begin after the first `skip`. */
+  page?: { file: number; skip: number };
 }
 
-/** Git treats a file above `bigFileThreshold` as binary, and so spends no time on its lines. */
-const SETTINGS = ["core.quotePath=false", "core.bigFileThreshold=2m", "core.fsmonitor=false"];
+const SETTINGS = ["core.quotePath=false", "core.fsmonitor=false"];
 const COMMAND =
   "diff-tree --stdin -r --numstat --patch --no-prefix --no-renames --no-color --no-ext-diff --no-textconv --ignore-submodules=none";
 const HEADING = /^[\da-f]{40,64} [\da-f]{40,64}$/;
-const LONGEST_READ = 20_000;
-const LONGEST_LINE = 500;
-const MOST_LISTED = 200;
-/** The markup around a block counts as this many characters. */
-const BLOCK_COST = 20;
-/** A file may use only its share of the remaining budget, so that a lock file cannot crowd out the files after it. */
-const MOST_SHARES = 3;
-const KINDS = { "+": "added", "-": "removed", "@": "hunk" } as const;
+const LARGE_FILES_KEPT = 4;
+const PREVIEW_LINES = 30;
+const PREVIEW_SIZE = 5000;
+const KINDS = { "+": "added", "-": "removed", " ": "context" } as const;
 
-/**
- * Returns the trees that show an iteration's work. An approval also keeps what was committed with no change to a file,
- * as by `git rm --cached`, so for held work those paths are shown as the commits have them.
- */
-export async function treesOfSpan(root: string, { before, work, approval }: Span): Promise<TreePair> {
-  const files = { from: before.tree, to: work.tree };
-  if (!approval) return files;
-  const git = new Git(root, process.env);
-  try {
-    const edited = new Set(await git.changedPaths(before.tree, work.tree));
-    const unseen = (await git.diff(before.head, work.head)).filter(({ path }) => !edited.has(path));
-    if (unseen.length === 0) return files;
-    const reversed = unseen.map(({ path, from, to }) => ({ path, from: to, to: from }));
-    return { from: await patched(git, before.tree, reversed), to: await patched(git, work.tree, unseen) };
-  } catch (error) {
-    // Git no longer has the snapshots, which the caller finds out and explains.
-    if (MachineError.describe(error) === null) throw error;
-    return files;
-  }
+/** Estimates the bytes that a line takes in a page, with its markup and its colours. */
+function sizeOf({ text }: DiffLine): number {
+  return 2 * text.length + 30;
 }
 
-function patched(git: Git, tree: string, changes: Change[]): Promise<string> {
-  return inTemporaryFolder(join(tmpdir(), "ralph-diff-"), async (folder) => {
-    const index = join(folder, "index");
-    await git.run(["read-tree", tree], { index });
-    await git.setEntries(changes, index);
-    return git.run(["write-tree"], { index });
-  });
-}
-
-/** Reads the diffs between pairs of trees from one git process, and cuts each to about `budget` characters. */
-export async function readDiffs(root: string, pairs: (TreePair | null)[], budget: number): Promise<(Diff | null)[]> {
-  const heading = ({ from, to }: TreePair): string => `${from} ${to}`;
-  const changed = pairs.flatMap((pair) => (pair && pair.from !== pair.to ? heading(pair) : []));
+/** Reads the diffs between pairs of trees from one git process. */
+export async function readDiffs(root: string, pairs: (TreePair | "lost" | null)[], window: Window): Promise<Diff[]> {
+  const headings = pairs.map((pair) =>
+    pair === "lost" ? pair : pair && pair.from !== pair.to ? `${pair.from} ${pair.to}` : null,
+  );
   const patches = new Map<string, Patch>();
-  let wanted = [...new Set(changed)].filter((each) => HEADING.test(each));
+  let wanted = [...new Set(headings)].filter((each): each is string => HEADING.test(each ?? ""));
   while (wanted.length > 0) {
     // Git skips a missing tree but exits on a missing blob, so the remaining pairs need a new process.
-    const diedAt = await readInto(patches, root, wanted, budget);
+    const diedAt = await readInto(patches, root, wanted, window);
     wanted = diedAt === null ? [] : wanted.slice(wanted.indexOf(diedAt) + 1);
   }
-  return pairs.map((pair) => pair && (pair.from === pair.to ? emptyPatch() : (patches.get(heading(pair)) ?? "lost")));
+  return headings.map((heading) => (heading === null ? emptyPatch("") : (patches.get(heading) ?? "lost")));
 }
 
 /** Resolves to the heading at which git died, if it did. */
-async function readInto(patches: Map<string, Patch>, root: string, headings: string[], budget: number) {
+async function readInto(patches: Map<string, Patch>, root: string, headings: string[], window: Window) {
   const args = [...SETTINGS.flatMap((setting) => ["-c", setting]), ...COMMAND.split(" ")];
   const git = spawn("git", args, { cwd: root, stdio: ["pipe", "pipe", "ignore"] });
   // Git fails to start if the project's folder is gone, and that counts as an exit.
   const exit = new Promise((resolve) => git.on("close", resolve).on("error", resolve));
   git.stdin.on("error", () => {}).end(`${headings.join("\n")}\n`);
 
-  let current: { heading: string; add(line: string): void } | undefined;
-  readLines(git.stdout, LONGEST_READ, (lines) => {
+  let current: PatchParser | undefined;
+  readLines(git.stdout, Number.POSITIVE_INFINITY, (lines) => {
     for (const line of lines) {
       if (HEADING.test(line)) {
-        const patch = emptyPatch();
-        patches.set(line, patch);
-        current = { heading: line, add: patchParser(patch, budget) };
+        current = new PatchParser(line, window);
+        patches.set(line, current.patch);
       } else current?.add(line);
     }
   });
   if ((await exit) === 0 || !current) return null;
-  patches.delete(current.heading);
-  return current.heading;
+  patches.delete(current.patch.id);
+  return current.patch.id;
 }
 
-function emptyPatch(): Patch {
-  return { files: 0, added: 0, removed: 0, listed: [], blocks: [], isCut: false };
+function emptyPatch(id: string): Patch {
+  return { id, files: 0, added: 0, removed: 0, listed: [] };
 }
 
-/** Returns a function that parses one diff line by line. The counts for each file come before the patch. */
-function patchParser(patch: Patch, budget: number): (line: string) => void {
-  let part: "counts" | "header" | "hunks" = "counts";
-  let left = budget;
-  let filesSeen = 0;
-  /** The current file must leave this part of the budget for the others. */
-  let reserved = 0;
-  let isFileCut = false;
-  const keep = (kind: Patch["blocks"][number]["kind"], line: string): void => {
-    if (isFileCut) return;
-    const text = clip(line, LONGEST_LINE);
-    const last = patch.blocks.at(-1);
-    const joins = last?.kind === kind && kind !== "file";
-    left -= text.length + (joins ? 1 : BLOCK_COST);
-    isFileCut = left < reserved;
-    patch.isCut ||= isFileCut || text !== line;
-    if (joins) last.text += `\n${text}`;
-    else patch.blocks.push({ kind, text });
-    if (isFileCut) patch.blocks.push({ kind: "hunk", text: "…" });
-  };
-  return (line) => {
-    if (line.startsWith("diff --git ")) {
-      part = "header";
-      isFileCut = left <= 0;
-      patch.isCut ||= isFileCut;
-      reserved = left * (1 - 1 / Math.max(1, Math.min(patch.files - filesSeen++, MOST_SHARES)));
-      // Without renames, the header has the same name twice with a space between.
-      const names = line.slice("diff --git ".length);
-      keep("file", names.slice(0, (names.length - 1) / 2));
-    } else if (part === "counts") {
-      if (line) countFile(patch, line);
-    } else if (part === "hunks" || line.startsWith("@@")) {
-      part = "hunks";
-      keep(KINDS[line.charAt(0) as keyof typeof KINDS] ?? "context", line);
-    } else if (!/^(?:index|---|\+\+\+|new file mode 100644)(?: |$)/.test(line)) keep("hunk", line);
-  };
+/** Parses one diff line by line. The counts of all the files come before the first file's hunks. */
+class PatchParser {
+  readonly patch: Patch;
+  readonly #window: Window;
+  readonly #indexes = new Map<string, number>();
+  #part: "counts" | "header" | "hunks" = "counts";
+  #index = -1;
+  /** These are the numbers of the next line in the old file and in the new one. */
+  #next = { old: 0, new: 0 };
+  #used = { byFile: 0, byAll: 0 };
+  #skipped = 0;
+
+  constructor(id: string, window: Window) {
+    this.patch = emptyPatch(id);
+    this.#window = window;
+  }
+
+  add(line: string): void {
+    if (line.startsWith("diff --git ")) this.#beginFile(line.slice("diff --git ".length));
+    else if (this.#part === "counts") this.#count(line);
+    else if (line.startsWith("@@")) this.#beginHunk(line);
+    else if (this.#part === "hunks") this.#addToHunk(line);
+    else this.#addToHeader(line);
+  }
+
+  #count(line: string): void {
+    const [plus, minus, path] = line.split("\t");
+    if (path === undefined) return;
+    const [added, removed] = plus === "-" ? [null, null] : [Number(plus), Number(minus)];
+    this.#indexes.set(path, this.patch.files++);
+    this.patch.added += added ?? 0;
+    this.patch.removed += removed ?? 0;
+    this.patch.listed.push({ path, added, removed, change: null, lines: [], isCut: false });
+  }
+
+  /** Without renames, the header has the same name twice with a space between. */
+  #beginFile(names: string): void {
+    this.#part = "header";
+    this.#index = this.#indexes.get(names.slice(0, (names.length - 1) / 2)) ?? -1;
+    this.#used.byFile = 0;
+  }
+
+  #addToHeader(line: string): void {
+    const file = this.patch.listed[this.#index];
+    const change = (["new", "deleted"] as const).find((word) => line.startsWith(word));
+    // A file that becomes a link is deleted first, and then made anew.
+    if (file && change) file.change = file.change ? null : change;
+    if (!/^(?:index|---|\+\+\+|new file mode 100644)(?: |$)/.test(line)) this.#keep({ kind: "note", text: line });
+  }
+
+  #beginHunk(line: string): void {
+    const [, old, now] = /^@@ -(\d+)\S* \+(\d+)/.exec(line) ?? [];
+    this.#part = "hunks";
+    this.#next = { old: Number(old), new: Number(now) };
+    this.#keep({ kind: "note", text: line });
+  }
+
+  #addToHunk(line: string): void {
+    // Under `diff.suppressBlankEmpty`, an empty line of context has no sign.
+    const kind = KINDS[(line.charAt(0) || " ") as keyof typeof KINDS];
+    const number = kind === "removed" ? this.#next.old : this.#next.new;
+    this.#keep(kind ? { kind, text: line.slice(1), number } : { kind: "note", text: line });
+    if (kind === "removed" || kind === "context") this.#next.old++;
+    if (kind === "added" || kind === "context") this.#next.new++;
+  }
+
+  #keep(line: DiffLine): void {
+    const { size, page } = this.#window;
+    const file = this.patch.listed[this.#index];
+    if (!file || file.isCut || (page && (page.file !== this.#index || this.#skipped++ < page.skip))) return;
+    const { byFile, byAll } = this.#used;
+    const fits = byFile + sizeOf(line) <= size && byAll <= size * LARGE_FILES_KEPT;
+    // A page has at least one line, however long that is.
+    file.isCut = !fits && !(page && file.lines.length === 0);
+    if (file.isCut) return;
+    file.lines.push(line);
+    this.#used = { byFile: byFile + sizeOf(line), byAll: byAll + sizeOf(line) };
+  }
 }
 
-function countFile(patch: Patch, line: string): void {
-  const [plus, minus, path = ""] = line.split("\t");
-  const [added, removed] = plus === "-" ? [null, null] : [Number(plus), Number(minus)];
-  patch.files++;
-  patch.added += added ?? 0;
-  patch.removed += removed ?? 0;
-  if (patch.listed.length < MOST_LISTED) patch.listed.push({ path, added, removed });
+/**
+ * Cuts the files of some diffs until they fit a size, and returns how much of it is left. The smallest files stay whole,
+ * so that a lock file cannot crowd out the code. The others keep their first lines while there is room.
+ */
+export function cutToFit(diffs: Diff[], size: number): number {
+  const total = (lines: DiffLine[]): number => lines.reduce((sum, line) => sum + sizeOf(line), 0);
+  const files = diffs.flatMap((diff) => (diff === "lost" ? [] : diff.listed));
+  const sized = files.map((file) => ({ file, own: file.isCut ? Number.MAX_SAFE_INTEGER : total(file.lines) }));
+  let left = size;
+  for (const { file, own } of sized.sort((a, b) => a.own - b.own)) {
+    if (own > left) {
+      const preview = file.lines.slice(0, PREVIEW_LINES);
+      while (total(preview) > Math.min(left, PREVIEW_SIZE)) preview.pop();
+      Object.assign(file, { lines: preview, isCut: true });
+    }
+    left -= total(file.lines);
+  }
+  return left;
 }

@@ -14,9 +14,9 @@ const LONGEST: Record<string, number> = { note: 200, label: 300, command: 1000, 
 const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16" fill="none" stroke="#3b6fe0" stroke-width="2"><path d="M13.5 8A5.5 5.5 0 1 1 11.5 3.8M12 0v4.5H7.5"/></svg>`;
 
 /** Returns a copy of the data with no escape sequence or direction override in any text. Preact escapes the rest. */
-export function fitForPage<T>(data: T): T {
+export function fitForPage<T>(data: T, longest = Number.POSITIVE_INFINITY): T {
   const fit = (key: string, value: unknown): unknown =>
-    typeof value === "string" ? clip(inert(value), LONGEST[key] ?? Number.POSITIVE_INFINITY) : value;
+    typeof value === "string" ? clip(inert(value), Math.min(LONGEST[key] ?? longest, longest)) : value;
   return JSON.parse(JSON.stringify(data, fit));
 }
 

@@ -7,9 +7,12 @@ import { apply } from "../../core/fold.ts";
 import { NO_USAGE, type Usage } from "../../core/spend.ts";
 import type { Assessment, Iteration, State } from "../../core/state.ts";
 import { WAITS } from "../text/describe-event.ts";
-import type { Attempt, Interval } from "./model.ts";
+import { MessageLog } from "./messages.ts";
+import type { Attempt, Interval, Message } from "./model.ts";
 
-export interface AttemptRecord extends Omit<Attempt, "result" | "note" | "cost">, Pick<Iteration, "job" | "cutoff"> {
+export interface AttemptRecord
+  extends Omit<Attempt, "result" | "note" | "cost" | "diff">,
+    Pick<Iteration, "job" | "cutoff"> {
   task: string | null;
   /** The agent is null if it is the run's own. */
   agent: string | null;
@@ -27,6 +30,7 @@ export interface AttemptRecord extends Omit<Attempt, "result" | "note" | "cost">
 export interface History {
   records: AttemptRecord[];
   intervals: Interval[];
+  messages: Message[];
   /** A history ends when the run last stopped, or at the present time if it is live. */
   until: number;
 }
@@ -36,10 +40,13 @@ export function historyOf({ events, state }: { events: readonly JournalEvent[]; 
   const builder = new HistoryBuilder();
   for (const event of events) builder.add(event);
   if (state.phase === "interrupted") builder.add({ type: "run-interrupted", diedAt: state.stoppedAt, at: now });
-  return builder.end(now);
+  // The state also has the mail that the run has yet to take in.
+  builder.messages.collect(state, null);
+  return { ...builder.end(now), messages: builder.messages.all };
 }
 
 class HistoryBuilder {
+  readonly messages = new MessageLog();
   readonly #records: AttemptRecord[] = [];
   readonly #byNumber = new Map<number, AttemptRecord>();
   readonly #inFlight = new Map<AttemptRecord, Usage>();
@@ -58,6 +65,7 @@ class HistoryBuilder {
     if (!before) return;
     const at = event.type === "run-interrupted" ? (event.diedAt ?? before.lastEventAt) : event.at;
     this.#trackIntervals(after, at);
+    this.messages.collect(after, at);
     if (event.type === "iteration-started") this.#start(event);
     else if (event.type === "run-interrupted" || event.type === "run-ended") this.#endAll(at);
     else if (event.type === "merge-ended") this.#merged(event.iterations, after);
@@ -66,7 +74,7 @@ class HistoryBuilder {
     if (record) this.#update(record, event, before, after);
   }
 
-  end(now: number): History {
+  end(now: number): Omit<History, "messages"> {
     // As in `spentSoFar`, a live call that has no cost yet does not count as one of unknown cost.
     for (const [record, usage] of this.#inFlight) if (usage.costUsd !== null) this.#charge(record, usage);
     const kept = new Set(this.#standing);
@@ -99,6 +107,7 @@ class HistoryBuilder {
       agent: agent ? agentName(agent) : null,
     };
     this.#records.push(record);
+    this.messages.give(event.notes ?? [], record.key);
     this.#byNumber.set(iteration, record);
     this.#inFlight.set(record, NO_USAGE);
   }

@@ -1,7 +1,9 @@
 // The HTML report, the Markdown report and the dashboard all show this plain data. It reaches the browser as JSON.
+import type { AttentionNote } from "../../core/attention.ts";
 import type { ProofNote } from "../../core/describe.ts";
 import type { HandOver } from "../../core/hand-over.ts";
 import type { Need } from "../../core/needs.ts";
+import type { Note } from "../../core/steering.ts";
 import type { TaskStatus } from "../../core/tasks.ts";
 import type { Result } from "./words.ts";
 
@@ -21,6 +23,8 @@ export interface Report {
   findings: Finding[];
   groups: Group[];
   attempts: Attempt[];
+  changes: DiffSource;
+  messages: Message[];
   intervals: Interval[];
   plots: Plot[];
 }
@@ -52,8 +56,9 @@ export interface Todo {
   unproven: ProofNote[];
   /** The agent's last message is given only if nothing else says what is wrong. */
   said: string | null;
-  /** No iteration has been given these messages yet. */
-  unreadMessages: string[];
+  attention: AttentionNote[];
+  /** In these files, tests that were there before the run have been changed or removed. */
+  changedTests: string[];
   /** Each step is a sentence with commands in it. */
   steps: string[];
 }
@@ -62,14 +67,13 @@ export interface PendingNeed {
   kind: Need["kind"];
   key: string;
   iteration: number | null;
-  /** The attempt is given by its key. */
-  attempt: number | null;
   task: { id: string; label: string } | null;
   question: string | null;
   command: string;
 }
 
 export interface Blocked extends Omit<HandOver, "task" | "tries"> {
+  task: string;
   label: string;
 }
 
@@ -95,10 +99,15 @@ export interface Finding {
 /** A group is a task, or a job that has none, with the keys of its attempts. */
 export interface Group {
   key: string;
+  task: string | null;
   label: string;
-  status: TaskStatus | "waiting" | null;
+  status: TaskStatus | "waiting" | "rejected" | null;
   note: string;
+  needsPerson: boolean;
+  /** The work of this iteration waits for approval. */
+  held: number | null;
   proof: ProofNote | null;
+  diffs: DiffSource[];
   cost: string;
   costUsd: number;
   attempts: number[];
@@ -115,6 +124,8 @@ export interface Attempt {
   result: Result;
   note: string;
   rolledBack: boolean;
+  /** There is no diff for a call that failed, or that is still running. */
+  diff: DiffSource | null;
   /** The cost includes the calls that its gates made, and is empty if it is unknown. */
   cost: string;
 }
@@ -136,7 +147,7 @@ export interface Plot {
   points: [iteration: number, value: number][];
 }
 
-/** An attempt's details are slow to read from git and the logs, so they are not part of the `Report`. */
+/** An attempt's details are slow to read from the logs, so they are not part of the `Report`. */
 export interface Detail {
   said: string;
   reasons: string[];
@@ -144,21 +155,65 @@ export interface Detail {
   isRefused: boolean;
   facts: [label: string, text: string][];
   checks: { command: string; passed: boolean; figures: string; output: string }[];
-  /** The diff is null if there is no snapshot of the attempt's work. */
-  diff: Diff | null;
-  /** `isCut` covers the texts above, and not the diff, which has a flag of its own. */
   isCut: boolean;
-  commands: { logs: string; diff: string };
+  /** This command shows all of the texts above. */
+  command: string;
+}
+
+/** Each text is what the user asked of the group with that key. The texts are read from files, and so come apart. */
+export type Requirements = { key: string; text: string }[];
+
+/** A person said this to the run. */
+export interface Message extends Pick<Note, "id" | "kind" | "text" | "task"> {
+  question: string | null;
+  /** The time is null until the run has taken the message in. */
+  at: number | null;
+  /** The attempts whose prompts had the message are given by their keys. */
+  heardBy: number[];
+}
+
+/** A subject names the net change of the run or of a task, a task's shelved work, or an attempt by its key. */
+export type Subject = "run" | `task ${string}` | `shelf ${string}` | `attempt ${number}`;
+
+/** A source says which diff to show. The diff itself is slow to read, so it is not part of the `Report`. */
+export interface DiffSource {
+  subject: Subject;
+  title: string;
+  /** This command shows the whole diff in a terminal. */
+  command: string;
 }
 
 export type Diff = "lost" | Patch;
 
 export interface Patch {
+  /** The id changes whenever the diff does. */
+  id: string;
   files: number;
   added: number;
   removed: number;
-  /** Only the first files are listed. A binary file has no counts. */
-  listed: { path: string; added: number | null; removed: number | null }[];
-  blocks: { kind: "file" | "hunk" | "added" | "removed" | "context"; text: string }[];
+  /** A report that would otherwise be too large lists only the first files. */
+  listed: FileDiff[];
+}
+
+export interface FileDiff {
+  path: string;
+  /** A binary file has no counts. */
+  added: number | null;
+  removed: number | null;
+  change: "new" | "deleted" | null;
+  lines: DiffLine[];
+  /** The file's diff has more lines than these. */
   isCut: boolean;
 }
+
+/** A note is one of git's own lines, such as a hunk's heading. */
+export interface DiffLine {
+  kind: "added" | "removed" | "context" | "note";
+  text: string;
+  /** A removed line has its number in the old file, and any other in the new one. */
+  number?: number;
+  /** The tokens are the same text, in pieces to be coloured. */
+  tokens?: Token[];
+}
+
+export type Token = string | [className: string, text: string];

@@ -2,70 +2,79 @@ import type { CheckResult } from "../../core/checks.ts";
 import { describeSpend, proofNotes } from "../../core/describe.ts";
 import { endings } from "../../core/endings.ts";
 import type { JournalEvent } from "../../core/events.ts";
-import { handOvers } from "../../core/hand-over.ts";
+import { type LeftToDo, leftToDo } from "../../core/left-to-do.ts";
 import { needKey, needsOf, replyCommand } from "../../core/needs.ts";
 import { type State, spentSoFar } from "../../core/state.ts";
 import { taskLabel } from "../../core/tasks.ts";
-import type { StoredRun } from "../../store/runs.ts";
+import { runsSince, type StoredRun } from "../../store/runs.ts";
 import { adviceFormatFor, type FormatAdvice } from "../text/advice.ts";
-import { explainingMessage } from "../text/summary.ts";
-import { attemptOf, groupsOf, spendOf } from "./attempts.ts";
+import { doubtsOf, explainingMessage } from "../text/summary.ts";
+import { attemptOf, spendOf } from "./attempts.ts";
 import { findingsOf } from "./findings.ts";
-import type { AttemptRecord } from "./history.ts";
-import { historyOf } from "./history.ts";
-import type { Attempt, Plot, Report, Todo } from "./model.ts";
+import { groupsOf } from "./groups.ts";
+import { type AttemptRecord, type History, historyOf } from "./history.ts";
+import type { DiffSource, Plot, Report, Todo } from "./model.ts";
 import { costOf, runStatusOf, verificationOf } from "./run-status.ts";
+
+/** A caller passes these parts if it has them at hand. `others` are the project's other runs. */
+interface Given {
+  history?: History;
+  others?: Iterable<State>;
+}
 
 /**
  * The report's texts are whole and raw, because a secret that is cut short can no longer be recognised and removed.
  * Each view shortens and escapes them.
  */
-export function reportOf(run: StoredRun, now: number, history = historyOf(run, now)): Report {
+export function reportOf(run: StoredRun, now: number, given: Given = {}): Report {
   const { events, state } = run;
+  const { history = historyOf(run, now), others = runsSince(run) } = given;
+  const left = leftToDo(state, others);
   const attempts = history.records.map((record) => attemptOf(record, state));
-  const groups = groupsOf(state, history.records);
+  const changes: DiffSource = { subject: "run", title: "Changes", command: `ralph diff ${state.runId}` };
+  const groups = groupsOf(state, history.records, { attempts, changes, left });
   return {
     runId: state.runId,
     root: state.input.cwd,
     agent: state.agent.label,
     startedAt: state.startedAt,
     until: history.until,
-    status: runStatusOf(state, now),
+    status: runStatusOf(state, left, now),
     verification: verificationOf(state),
-    todo: todoOf(state, attempts, adviceFormatFor(run.project, state.runId)),
+    todo: todoOf(state, left, adviceFormatFor(run.project, state.runId)),
     cost: costOf(state, now),
     findings: findingsOf(state, history, groups, attempts),
     groups,
     attempts,
+    changes,
+    messages: history.messages,
     intervals: history.intervals,
     plots: plotsOf(events, state, history.records),
   };
 }
 
-function todoOf(state: State, attempts: Attempt[], formatAdvice: FormatAdvice): Todo {
-  const needs = needsOf(state);
+function todoOf(state: State, { needs, blocked, unproven, settledBy }: LeftToDo, formatAdvice: FormatAdvice): Todo {
   return {
     needs: needs.map((need) => ({
       kind: need.kind,
       key: needKey(need),
       iteration: need.kind === "gate" ? null : need.iteration,
-      attempt: attempts.findLast(({ iteration }) => "iteration" in need && iteration === need.iteration)?.key ?? null,
       task: need.task && { id: need.task.id, label: taskLabel(need.task) },
       question: need.kind === "question" ? need.text : null,
-      command: formatAdvice(replyCommand(need, needs)),
+      command: formatAdvice(replyCommand(need, needsOf(state))),
     })),
-    blocked: handOvers(state).map(({ task, tries, suggestions, retry, ...rest }) => ({
+    blocked: blocked.map(({ task, tries, suggestions, retry, ...rest }) => ({
       ...rest,
+      task: task.id,
       label: taskLabel(task),
       suggestions: rest.reason.includes(suggestions) ? "" : suggestions,
       retry: formatAdvice(retry),
     })),
-    unproven: proofNotes(state).flatMap((note) =>
-      note.isProven ? [] : { ...note, command: formatAdvice(note.command) },
-    ),
-    said: state.ending && explainingMessage(state, state.ending.outcome),
-    unreadMessages: state.notes.flatMap(({ kind, text }) => (kind === "message" ? text : [])),
-    steps: formatAdvice(nextOf(state)).split("; then ").filter(Boolean),
+    unproven: proofNotes(state, unproven).map((note) => ({ ...note, command: formatAdvice(note.command) })),
+    said: state.ending && !settledBy ? explainingMessage(state, state.ending.outcome) : null,
+    attention: state.attention ?? [],
+    changedTests: doubtsOf(state).changedTests,
+    steps: settledBy ? [`ralph report ${settledBy}`] : formatAdvice(nextOf(state)).split("; then ").filter(Boolean),
   };
 }
 

@@ -3,11 +3,13 @@ import { describeFigures } from "../../core/describe-checks.ts";
 import { endings } from "../../core/endings.ts";
 import { isFinished } from "../../core/events.ts";
 import { waitOf } from "../../core/lanes.ts";
+import type { LeftToDo } from "../../core/left-to-do.ts";
 import { needsOf } from "../../core/needs.ts";
 import { costLimit } from "../../core/spend.ts";
 import { hasPendingWork, runTime, type State, spentSoFar } from "../../core/state.ts";
+import { withoutHeldWork } from "../../core/steering.ts";
 import { countTasks, taskLabel } from "../../core/tasks.ts";
-import { count, dollars, duration, sentence } from "../../core/text.ts";
+import { count, dollars, duration, sentence, some } from "../../core/text.ts";
 import { grouped } from "../page/format.ts";
 import { WAITS } from "../text/describe-event.ts";
 import { describeOutcome, doubtsOf, finishChecks, gateRows, latestChecks } from "../text/summary.ts";
@@ -15,17 +17,30 @@ import { clockTime } from "../text/terminal.ts";
 import { waitReason } from "../text/wait-reason.ts";
 import type { CheckRow, Cost, RunStatus, Verification } from "./model.ts";
 
-export function runStatusOf(state: State, now: number): RunStatus {
+export function runStatusOf(state: State, { settledBy }: LeftToDo, now: number): RunStatus {
+  const status = ownStatus(state, now);
+  const reason = `A later run, ${settledBy}, has taken over what this one left for you.`;
+  return settledBy ? { ...status, tone: "plain", reason } : status;
+}
+
+function ownStatus(state: State, now: number): RunStatus {
   const { ending, phase } = state;
   if (ending) {
     // The report shows the needs one by one, so the reason need not repeat them.
-    const asked = endings.needsPerson(needsOf(state)).reason;
+    const needs = needsOf(state);
+    const asked = needs.length > 0 && endings.needsPerson(needs).reason;
     const reason = asked ? ending.reason.replace(asked, "It cannot go on without you.") : ending.reason;
     return { ...describeOutcome(state, ending.outcome), reason };
   }
   if (phase === "interrupted")
     return { headline: "Interrupted", tone: "warn", reason: "The runner died. Its work, counts and spend are kept." };
   if (phase === "paused") return { headline: "Paused", tone: "plain", reason: "Its clock stands still." };
+  if (state.isPausing)
+    return {
+      headline: "Pausing",
+      tone: "busy",
+      reason: `It pauses once no iteration is under way. ${describeWork(state)}`,
+    };
   if (state.awaitsPerson && needsOf(state).length > 0)
     return { headline: "Waiting for you", tone: "warn", reason: "It goes on as soon as you reply." };
   const wait = waitOf(state);
@@ -37,8 +52,10 @@ export function runStatusOf(state: State, now: number): RunStatus {
 }
 
 function describeWork({ current, lanes, queue, tasks, calls }: State): string {
-  const busy = Object.keys(lanes).length;
-  if (busy + queue.length > 0) return `${count(busy, "lane")} at work, and ${count(queue.length, "change")} to merge.`;
+  const busy = Object.values(lanes).map(({ task }) => task);
+  const onTasks = busy.length > 0 ? ` on ${some(busy)}` : "";
+  if (busy.length + queue.length > 0)
+    return `${count(busy.length, "lane")} at work${onTasks}, and ${count(queue.length, "change")} to merge.`;
   if (!current) return calls === 0 ? "Checking the files before the first iteration." : "Between two iterations.";
   const task = tasks.find(({ id }) => current.job.kind === "task" && id === current.job.task);
   const stage = current.reply ? "is being checked" : "is under way";
@@ -67,8 +84,8 @@ export function verificationOf(state: State): Verification {
   ];
   return {
     isFinished: isFinished(state.ending?.outcome),
-    tasks: countTasks(state.tasks),
-    proofs: proofNotes(state),
+    tasks: countTasks(withoutHeldWork(state).tasks),
+    proofs: proofNotes(withoutHeldWork(state)),
     checks: rows.toSorted((a, b) => Number(a.result === "passed") - Number(b.result === "passed")),
     gates: gateRows(state).map(({ label, text, passed }) => ({ text: sentence(`${label}: ${text}`), passed })),
     caveats: caveats.flatMap((text) => text || []),

@@ -1,6 +1,6 @@
 // Every state has a word and a glyph, so that no meaning depends on colour alone.
 import type { ProofNote } from "../../core/describe.ts";
-import type { CheckRow, Group, PendingNeed, Tone } from "./model.ts";
+import type { CheckRow, Group, Message, PendingNeed, Tone } from "./model.ts";
 
 export interface Appearance {
   word: string;
@@ -30,6 +30,7 @@ const ROLLED_BACK: Appearance = { word: "Rolled back", glyph: "↺", tone: "plai
 export const STATUSES: Record<NonNullable<Group["status"]>, Appearance> = {
   done: { word: "Done", glyph: "✓", tone: "good" },
   blocked: { word: "Blocked", glyph: "!", tone: "bad" },
+  rejected: RESULTS.rejected,
   waiting: { word: "Needs you", glyph: "?", tone: "warn" },
   "in-progress": { word: "In progress", glyph: "●", tone: "busy" },
   open: { word: "Open", glyph: "○", tone: "plain" },
@@ -51,10 +52,23 @@ export const NEEDS: Record<PendingNeed["kind"], string> = {
   gate: "A task waits for you to release it",
 };
 
+export const MESSAGES: Record<Message["kind"], string> = {
+  redo: "You asked for a redo",
+  message: "You said",
+  answer: "You answered",
+  rejection: "You rejected the work",
+};
+
 export function appearanceOf({ result, rolledBack }: { result: Result; rolledBack: boolean }): Appearance {
   return rolledBack ? ROLLED_BACK : RESULTS[result];
 }
 
-export function proofMark({ isProven }: ProofNote): Omit<Appearance, "word"> {
-  return isProven ? { glyph: "✓", tone: "good" } : { glyph: "!", tone: "warn" };
+export function proofMark({ isProven }: ProofNote): Appearance {
+  return isProven ? { word: "Proven", glyph: "✓", tone: "good" } : { word: "Unproven", glyph: "!", tone: "warn" };
+}
+
+/** A task that is done goes by its proof. A job that has neither a task nor a proof has no standing. */
+export function standingOf({ status, proof, held }: Group): Appearance | null {
+  if (held !== null) return RESULTS.held;
+  return proof ? proofMark(proof) : status && STATUSES[status];
 }

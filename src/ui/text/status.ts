@@ -2,13 +2,14 @@ import type { AttentionNote } from "../../core/attention.ts";
 import { provingTests } from "../../core/describe.ts";
 import type { Outcome, Wait } from "../../core/events.ts";
 import { waitOf } from "../../core/lanes.ts";
+import { leftToDo } from "../../core/left-to-do.ts";
 import { type Need, needsOf } from "../../core/needs.ts";
 import { type Finding, type Prover, proofsOf } from "../../core/proof.ts";
 import { isVerified, runTime, spentSoFar } from "../../core/state.ts";
 import { withoutHeldWork } from "../../core/steering.ts";
 import { countTasks } from "../../core/tasks.ts";
 import type { RunSummary } from "../../store/runs.ts";
-import { currentCluster } from "../../store/runs.ts";
+import { currentCluster, runsSince } from "../../store/runs.ts";
 import { adviceFormatFor } from "./advice.ts";
 import { describeJob } from "./describe-event.ts";
 import { progress, summary } from "./summary.ts";
@@ -97,7 +98,9 @@ export function describeStatus(run: RunSummary, now: number): Line[] {
   const wait = waitOf(state);
   const title = styled("bold", `Run ${state.runId}: ${status.state}`);
   const formatAdvice = holder ? (advice: string): string => advice : adviceFormatFor(run.project, state.runId);
-  if (state.ending) return [title, ...summary(state, state.ending, formatAdvice)];
+  const { settledBy } = leftToDo(state, runsSince(run));
+  const since = field("Since then", settledBy && `run ${settledBy} has taken over what this one left for you`);
+  if (state.ending) return [title, ...summary(state, state.ending, formatAdvice), ...since];
   const cluster = state.input.temporal && currentCluster(run.folder, state.input.temporal);
   const next =
     holder && status.state !== "paused" ? "ralph status --watch, ralph pause or ralph cancel" : "ralph resume";

@@ -1,20 +1,26 @@
 // A feed sends current state instead of changes, so a page that reconnects can neither miss nor repeat anything.
 
+import { basename } from "node:path";
 import { describeSpend } from "../../core/describe.ts";
 import type { Activity } from "../../core/events.ts";
-import { handOvers } from "../../core/hand-over.ts";
-import { needsOf } from "../../core/needs.ts";
-import { unproven } from "../../core/proof.ts";
-import { spentSoFar } from "../../core/state.ts";
-import { countTasks } from "../../core/tasks.ts";
+import { countLeft, leftToDo } from "../../core/left-to-do.ts";
+import { type State, spentSoFar } from "../../core/state.ts";
+import { withoutHeldWork } from "../../core/steering.ts";
+import { assignedTask, countTasks, taskLabel } from "../../core/tasks.ts";
 import { clip, count } from "../../core/text.ts";
+import { readLessons } from "../../store/lessons.ts";
+import { queuedRuns } from "../../store/queue.ts";
 import type { StoredRun } from "../../store/runs.ts";
-import { changesOf, tailOf } from "../report/details.ts";
+import { listProjects } from "../../system/home.ts";
+import { ignoringErrors } from "../../system/ignore-errors.ts";
+import { changesOf } from "../report/changes.ts";
+import { tailOf } from "../report/details.ts";
 import { reportOf } from "../report/report.ts";
+import { requirementsOf } from "../report/requirements.ts";
 import { runStatusOf } from "../report/run-status.ts";
-import { offeredFor } from "./actions.ts";
-import type { ListedRun, ListFeed, RunFeed } from "./protocol.ts";
-import { describeProblem, listRecords, type RunRecord } from "./records.ts";
+import { higherLimitFor, offeredFor } from "./offers.ts";
+import type { ListedRun, ListFeed, QueueRow, RunFeed } from "./protocol.ts";
+import { describeProblem, listRecords, type RunRecord, type States } from "./records.ts";
 
 /** The server polls a feed. The feed may leave out the fields that have not changed. */
 export type Feed<Fields> = () => Promise<Partial<Fields>>;
@@ -22,28 +28,26 @@ export type Feed<Fields> = () => Promise<Partial<Fields>>;
 const ACTIVITY_BYTES = 32_000;
 const ACTIVITY_LINES = 5;
 
-export function listFeed(home: string): Feed<ListFeed> {
-  const known = new Map<string, { version: string; row: ListedRun }>();
-  const rowOf = (record: RunRecord): ListedRun => {
+export function listFeed(home: string, states: States): Feed<ListFeed> {
+  const rowOf = (record: RunRecord, all: RunRecord[]): ListedRun => {
     const { project, run } = record;
-    const key = `${project}/${run}`;
     try {
-      const version = record.version();
-      const old = known.get(key);
-      const row = old?.version === version ? old.row : { project, run, ...summaryOf(record.load()) };
-      known.set(key, { version, row });
-      return row;
+      return { project, run, ...summaryOf(states.of(record), states.beside(record, all)) };
     } catch (error) {
       const status = { headline: "Unreadable", tone: "plain", reason: describeProblem(error) } as const;
-      return { project, run, root: "", startedAt: null, status, facts: "", needs: 0 };
+      return { project, run, root: "", startedAt: null, isLive: false, status, facts: "", needs: 0 };
     }
   };
-  return async () => ({ runs: listRecords(home).map(rowOf) });
+  return async () => ({
+    queue: listProjects(home).flatMap(queueOf),
+    runs: listRecords(home).map((record, _, all) => rowOf(record, all)),
+  });
 }
 
-function summaryOf({ state }: StoredRun): Omit<ListedRun, "project" | "run"> {
-  const { done, open, blocked } = countTasks(state.tasks);
+function summaryOf(state: State, others: Iterable<State>): Omit<ListedRun, "project" | "run"> {
+  const { done, open, blocked } = countTasks(withoutHeldWork(state).tasks);
   const total = done + open + blocked;
+  const left = leftToDo(state, others);
   const facts = [
     total > 0 && `${done} of ${count(total, "task")}`,
     count(state.iterations, "iteration"),
@@ -52,24 +56,42 @@ function summaryOf({ state }: StoredRun): Omit<ListedRun, "project" | "run"> {
   return {
     root: state.input.root,
     startedAt: state.startedAt,
-    status: runStatusOf(state, Date.now()),
+    isLive: state.phase === "running" || state.phase === "paused",
+    status: runStatusOf(state, left, Date.now()),
     facts: facts.filter(Boolean).join(" · "),
-    needs: needsOf(state).length + handOvers(state).length + unproven(state).length,
+    needs: countLeft(left),
   };
 }
 
-export function runFeed(record: RunRecord): Feed<RunFeed> {
-  let last: { version: string; run: StoredRun } | undefined;
+/** A damaged entry must not take the list of runs down. */
+function queueOf(project: string): QueueRow[] {
+  return (ignoringErrors(() => queuedRuns(project)) ?? []).map((run) => ({ ...run, project: basename(project) }));
+}
+
+export function runFeed(home: string, record: RunRecord, states: States): Feed<RunFeed> {
+  let last: { version: string; run: StoredRun; files: string } | undefined;
+  const liveParts = (run: StoredRun): Partial<RunFeed> => ({
+    activity: latestActivity(run),
+    queue: queueOf(run.project),
+    lessons: readLessons(run.project),
+  });
+  const others = (): Iterable<State> => states.beside(record, listRecords(home));
   return async () => {
     try {
       const version = record.version();
-      if (last?.version === version) return { activity: latestActivity(last.run) };
+      if (last?.version === version) return liveParts(last.run);
       const run = record.load();
-      const report = reportOf(run, Date.now());
-      const hasChanged = !last || last.run.state.files?.tree !== run.state.files?.tree;
-      const changes = hasChanged && { changes: await changesOf(run) };
-      last = { version, run };
-      return { problem: null, ...changes, offered: offeredFor(run), activity: latestActivity(run), report };
+      const { state } = run;
+      const report = reportOf(run, Date.now(), { others: others() });
+      // These parts are slow to read, and change only when the files or the tasks do.
+      const files = JSON.stringify([state.files?.tree, state.accepted?.files.tree, state.tasks.length]);
+      const slowParts = files !== last?.files && {
+        changes: await changesOf(run),
+        requirements: await requirementsOf(run),
+      };
+      last = { version, run, files };
+      const offers = { offered: offeredFor(run), higherLimit: higherLimitFor(state) };
+      return { problem: null, ...slowParts, ...offers, ...liveParts(run), report };
     } catch (error) {
       last = undefined;
       return { problem: describeProblem(error) };
@@ -78,11 +100,18 @@ export function runFeed(record: RunRecord): Feed<RunFeed> {
 }
 
 function latestActivity({ folder, state }: StoredRun): RunFeed["activity"] {
-  return [state, ...Object.values(state.lanes)].flatMap(({ current }) => {
+  const lanes = Object.entries(state.lanes).map(([number, { current }]) => ({ lane: Number(number), current }));
+  return [{ lane: null, current: state.current }, ...lanes].flatMap(({ lane, current }) => {
     if (!current || current.reply || current.interrupted) return [];
     const { text = "" } = tailOf(folder, `${current.folder}/activity.jsonl`, ACTIVITY_BYTES) ?? {};
     const lines = text.split("\n").flatMap(linesOf).slice(-ACTIVITY_LINES);
-    return lines.length > 0 ? { iteration: current.number, lines: lines.map((line) => clip(line, 300)) } : [];
+    const task = assignedTask(state.tasks, current.job);
+    return {
+      iteration: current.number,
+      lane,
+      task: task && taskLabel(task),
+      lines: lines.map((line) => clip(line, 300)),
+    };
   });
 }
 

@@ -2,9 +2,11 @@
 import { lstatSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { UsageError } from "../../core/errors.ts";
+import type { State } from "../../core/state.ts";
 import { liveHolder } from "../../store/lock.ts";
 import { loadRun, type StoredRun } from "../../store/runs.ts";
 import { journalFile, listFolder, listProjects, runFolder } from "../../system/home.ts";
+import { ignoringErrors } from "../../system/ignore-errors.ts";
 import type { RunAddress } from "./protocol.ts";
 
 export interface RunRecord extends RunAddress {
@@ -48,11 +50,32 @@ function recordOf(project: string, run: string): RunRecord {
   };
 }
 
+/** Keeps the state of each run for as long as its record stays the same. */
+export class States {
+  readonly #known = new Map<string, { version: string; state: State }>();
+
+  of(record: RunRecord): State {
+    const [key, version] = [`${record.project}/${record.run}`, record.version()];
+    const old = this.#known.get(key);
+    const state = old?.version === version ? old.state : record.load().state;
+    this.#known.set(key, { version, state });
+    return state;
+  }
+
+  /** Yields the project's other runs that can be read, with the newest first. */
+  *beside({ project, run }: RunAddress, all: RunRecord[]): Generator<State> {
+    for (const other of all.toReversed()) {
+      const state = other.project === project && other.run !== run && ignoringErrors(() => this.of(other));
+      if (state) yield state;
+    }
+  }
+}
+
 const lstat = (path: string) => lstatSync(path, { throwIfNoEntry: false });
 const isFolder = (path: string): boolean => lstat(path)?.isDirectory() === true;
 
 /** Describes any error, because a journal that holds valid JSON which Ralph did not write can fail in any way. */
 export function describeProblem(error: unknown): string {
-  if (error instanceof UsageError) return `${error.message}\n${error.fix}`;
+  if (error instanceof UsageError) return `${error.message}\n${error.fix}`.trim();
   return error instanceof SyntaxError ? "A file of the run's record is damaged." : String((error as Error).message);
 }

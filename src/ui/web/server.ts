@@ -7,16 +7,22 @@ import { bodyLimit } from "hono/body-limit";
 import { HTTPException } from "hono/http-exception";
 import { secureHeaders } from "hono/secure-headers";
 import { streamSSE } from "hono/streaming";
+import * as z from "zod";
 import { UsageError } from "../../core/errors.ts";
 import { inert } from "../../core/text.ts";
+import type { StoredRun } from "../../store/runs.ts";
 import { ralphHome } from "../../system/home.ts";
-import { ATTEMPT_BUDGET, detailsOf } from "../report/details.ts";
+import { DiffReader } from "../report/changes.ts";
+import { detailOf } from "../report/details.ts";
+import { cutToFit } from "../report/diffs.ts";
 import { asset, fitForPage } from "../report/document.tsx";
+import { highlighted } from "../report/highlight.ts";
 import { historyOf } from "../report/history.ts";
+import type { Diff, Subject } from "../report/model.ts";
 import { access, page, type ServerEnv } from "./access.ts";
-import { ACTION, act, type RunControls } from "./actions.ts";
+import { ACTION, Actions, type RunControls } from "./actions.ts";
 import { type Feed, listFeed, runFeed } from "./feeds.ts";
-import { describeProblem, listRecords, type RunRecord } from "./records.ts";
+import { describeProblem, listRecords, type RunRecord, States } from "./records.ts";
 
 const LOOPBACK = "127.0.0.1";
 const POLL_MS = 300;
@@ -24,6 +30,14 @@ const RECONNECT_MS = 500;
 /** A long journal is read less often, so that watching never takes more than this share of a core from the run. */
 const BUSY_SHARE = 0.2;
 const LARGEST_BODY = 100_000;
+const DIFF_PAGE_BYTES = 300_000;
+
+const position = z.coerce.number().int().nonnegative();
+const DIFF_QUERY = z.object({
+  of: z.custom<Subject>((subject) => /^(?:run$|(?:task|shelf) .|attempt \d+$)/s.test(String(subject))),
+  file: position.optional(),
+  skip: position.default(0),
+});
 
 /** Resolves to the address to open, which has the token. */
 export async function serveDashboard({ port, ...controls }: RunControls & { port: number }): Promise<string> {
@@ -37,7 +51,9 @@ export async function serveDashboard({ port, ...controls }: RunControls & { port
 
 function routes(token: string, controls: RunControls): Hono<ServerEnv> {
   const home = ralphHome(controls.env);
-  const list = listFeed(home);
+  const [states, actions] = [new States(), new Actions(controls)];
+  const list = listFeed(home, states);
+  const limit = bodyLimit({ maxSize: LARGEST_BODY, onError: (c) => c.text("The text is too long.", 413) });
   const recordOf = ({ req }: Context): RunRecord => {
     const record = listRecords(home).find(
       ({ project, run }) => project === req.param("project") && run === req.param("run"),
@@ -54,21 +70,36 @@ function routes(token: string, controls: RunControls): Hono<ServerEnv> {
     .use(access(token))
     .get("/", (c) => page(c, { body: "", script: asset("dashboard.js") }, 200))
     .get("/api/runs", (c) => stream(c, list))
-    .get("/api/runs/:project/:run", (c) => stream(c, runFeed(recordOf(c))))
-    .get("/api/runs/:project/:run/:attempt{\\d+}", async (c) => {
+    .get("/api/runs/:project/:run", (c) => stream(c, runFeed(home, recordOf(c), states)))
+    .get("/api/runs/:project/:run/:attempt{\\d+}", (c) => {
       const run = recordOf(c).load();
       const attempt = historyOf(run, Date.now()).records[Number(c.req.param("attempt"))];
-      return attempt ? c.json(fitForPage((await detailsOf(run, [attempt], ATTEMPT_BUDGET))[0])) : c.notFound();
+      return attempt ? c.json(fitForPage(detailOf(run, attempt))) : c.text("There is no such attempt.", 404);
     })
-    .post("/api/runs/:project/:run", bodyLimit({ maxSize: LARGEST_BODY }), async (c) => {
+    .get("/api/runs/:project/:run/diff", async (c) => {
+      const query = DIFF_QUERY.safeParse(c.req.query());
+      if (!query.success) return c.text("There is no such diff.", 400);
+      return c.json(fitForPage(await diffPage(recordOf(c).load(), query.data)));
+    })
+    .post("/api/runs/:project/:run", limit, async (c) => {
       const action = ACTION.safeParse(await c.req.json().catch(() => null));
       if (!action.success) return c.text("That is no action.", 400);
-      return c.text(await act(recordOf(c).load(), action.data, controls));
+      return c.text(await actions.perform(recordOf(c).load(), action.data));
     })
     .onError((error, c) => {
       if (error instanceof HTTPException) return error.getResponse();
       return c.text(inert(describeProblem(error)), error instanceof UsageError ? 409 : 500);
     });
+}
+
+/** Returns as much of a diff as one page holds or, given a `file`, only that one with its next lines. */
+async function diffPage(run: StoredRun, { of, file, skip }: z.infer<typeof DIFF_QUERY>): Promise<Diff> {
+  const reader = new DiffReader(run, historyOf(run, Date.now()).records);
+  const window = { size: DIFF_PAGE_BYTES, ...(file !== undefined && { page: { file, skip } }) };
+  const [diff = "lost"] = await reader.read([of], window);
+  if (diff === "lost") return diff;
+  if (file === undefined) cutToFit([diff], DIFF_PAGE_BYTES);
+  return { ...diff, listed: (file === undefined ? diff.listed : diff.listed.slice(file, file + 1)).map(highlighted) };
 }
 
 function stream<Fields>(c: Context, feed: Feed<Fields>): Response {

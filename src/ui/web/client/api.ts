@@ -3,7 +3,12 @@ import { type RunAddress, TOKEN_KEY } from "../protocol.ts";
 
 const TIMEOUT_MS = 15_000;
 const RETRYING = "The connection is lost, so this may be out of date. Trying again…";
+const NO_ANSWER = "No answer came from `ralph ui`. If six of its windows are open, close one.";
+const UNREACHABLE = "`ralph ui` cannot be reached. See that it is still running.";
 const REFUSED = "This run is gone, or `ralph ui` was started again. Open the address that it printed.";
+
+/** No answer came, so the server may or may not have acted. */
+export class Unanswered extends Error {}
 
 const token = takeToken();
 
@@ -21,20 +26,22 @@ export function pathOf({ project, run }: RunAddress): string {
   return `/api/runs/${encodeURIComponent(project)}/${encodeURIComponent(run)}`;
 }
 
-/** Rejects with the server's own message, or with an error for which `isTimeout` is true. */
-export async function request(path: string, body?: object): Promise<Response> {
+/** Rejects with an error whose message is fit to show. */
+export async function request(
+  path: string,
+  options: { query?: object; body?: object; timeoutMs?: number },
+): Promise<string> {
+  const { query, body, timeoutMs = TIMEOUT_MS } = options;
   // Under the page's own policy, `no-referrer`, a browser may send a POST's Origin as null.
   const post: RequestInit = { method: "POST", body: JSON.stringify(body), referrerPolicy: "strict-origin" };
-  const response = await fetch(`${path}?token=${token}`, {
-    ...(body && post),
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-  });
-  if (!response.ok) throw new Error(await response.text());
-  return response;
-}
-
-export function isTimeout(error: Error): boolean {
-  return error.name === "TimeoutError";
+  const init = { ...(body && post), signal: AbortSignal.timeout(timeoutMs) };
+  const { ok, status, text } = await fetch(`${path}?${new URLSearchParams({ ...query, token })}`, init)
+    .then(async (response) => ({ ok: response.ok, status: response.status, text: await response.text() }))
+    .catch(({ name }: Error) => {
+      throw new Unanswered(name === "TimeoutError" ? NO_ANSWER : UNREACHABLE);
+    });
+  if (!ok) throw new Error(status === 401 || status === 403 ? REFUSED : text);
+  return text;
 }
 
 /**

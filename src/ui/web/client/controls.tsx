@@ -1,75 +1,82 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import type { PendingNeed } from "../../report/model.ts";
-import type { Action, RunFeed } from "../protocol.ts";
+import type { Group, PendingNeed } from "../../report/model.ts";
+import type { RunFeed } from "../protocol.ts";
+import { ActionForm } from "./actions.tsx";
 
-/** Resolves to whether the server carried out the action. */
-export type Act = (action: Action) => Promise<boolean>;
+const CANCEL = "Stop this run, and everything that it started? You can resume it later.";
 
-export function Controls({ offered, act }: { offered: RunFeed["offered"]; act: Act }): VNode {
-  const cancel = async (): Promise<boolean> =>
-    confirm("Stop this run, and everything that it started? It can be resumed in a terminal.") &&
-    act({ kind: "cancel" });
+export function Controls({ offered, higherLimit }: Pick<RunFeed, "offered" | "higherLimit">): VNode {
+  const resume = higherLimit ? `Resume with ${higherLimit}` : "Resume";
   return (
     <div class="controls wrap">
-      {offered.includes("pause") && <ActionForm button="Pause" send={() => act({ kind: "pause" })} />}
-      {offered.includes("resume") && <ActionForm button="Resume" class="main" send={() => act({ kind: "resume" })} />}
-      {offered.includes("cancel") && <ActionForm button="Cancel run" class="bad" send={cancel} />}
+      {offered.includes("pause") && <ActionForm button="Pause" action={() => ({ kind: "pause" })} />}
+      {offered.includes("keep-going") && <ActionForm button="Keep going" action={() => ({ kind: "keep-going" })} />}
+      {offered.includes("resume") && (
+        <ActionForm button={resume} class="main" action={() => ({ kind: "resume", higherLimit })} />
+      )}
+      {offered.includes("cancel") && (
+        <ActionForm button="Cancel run" class="bad" question={CANCEL} action={() => ({ kind: "cancel" })} />
+      )}
     </div>
   );
 }
 
-export function Reply({ need: { kind, iteration, task, attempt }, act }: { need: PendingNeed; act: Act }): VNode {
-  if (iteration === null)
-    return <ActionForm button="Release" class="main" send={() => act({ kind: "release", task: task?.id ?? "" })} />;
-  const answer = (text: string): Promise<boolean> => act({ kind: "answer", iteration, text });
-  const reject = (text: string): Promise<boolean> => act({ kind: "reject", iteration, text });
-  if (kind === "question") return <ActionForm label="Your answer" button="Answer" class="main" send={answer} />;
+/** Held work is approved beside its diff, and so has no form here. */
+export function Reply({ need: { kind, iteration, task } }: { need: PendingNeed }): VNode | null {
+  if (kind === "gate" && task)
+    return <ActionForm button="Release" class="main" action={() => ({ kind: "release", task: task.id })} />;
+  if (kind !== "question" || iteration === null) return null;
   return (
-    <>
-      <div class="controls wrap">
-        <ActionForm button="Approve" class="main" send={() => act({ kind: "approve", iteration })} />
-        <a href={`#attempt-${attempt}`}>See its diff and checks</a>
-      </div>
-      <ActionForm label="Why it should be undone" button="Reject" class="bad" send={reject} />
-    </>
+    <ActionForm
+      label="Your answer"
+      button="Answer"
+      class="main"
+      action={(text) => ({ kind: "answer", iteration, text })}
+    />
   );
 }
 
-/** Shows a button and, given a `label`, a text box. The text stays until the server has accepted it. */
-export function ActionForm(props: {
-  button: string;
-  label?: string;
-  class?: string;
-  send(text: string): Promise<boolean>;
-}): VNode {
-  const [text, setText] = useState("");
-  const [isBusy, setBusy] = useState(false);
-  const submit = async (event: Event): Promise<void> => {
-    event.preventDefault();
-    // A busy button ignores presses instead of being disabled, which would take the keyboard's focus from it.
-    if (isBusy) return;
-    setBusy(true);
-    if (await props.send(text).finally(() => setBusy(false))) setText("");
-  };
+/** Shows the buttons that judge a task's work. */
+export function Review({ group, canRedo }: { group: Group; canRedo: boolean }): VNode | null {
+  const { task, status, held, proof, attempts } = group;
+  if (held !== null) return <HeldReview key={held} iteration={held} />;
+  const attempt = attempts.at(-1) ?? null;
+  const isUnproven = proof?.isProven === false && status !== "waiting";
+  const isRedoable = canRedo && task !== null && attempt !== null && (status === "done" || status === "blocked");
+  if (!isUnproven && !isRedoable) return null;
   return (
-    <form class="controls wrap" onSubmit={submit}>
-      {props.label && (
-        <textarea
-          required
-          rows={1}
-          aria-label={props.label}
-          placeholder={props.label}
-          value={text}
-          onInput={({ currentTarget }) => setText(currentTarget.value)}
-          onKeyDown={({ key, ctrlKey, metaKey, currentTarget }) => {
-            if (key === "Enter" && (ctrlKey || metaKey)) currentTarget.form?.requestSubmit();
-          }}
+    <div class="review controls wrap">
+      {isRedoable && (
+        <ActionForm
+          label="What to do differently"
+          isOptional
+          button="Redo"
+          action={(text) => ({ kind: "redo", task, text, attempt })}
         />
       )}
-      <button type="submit" class={props.class} aria-disabled={isBusy}>
-        {props.button}
-      </button>
-    </form>
+      {isRedoable && status === "done" && (
+        <ActionForm
+          button="Reject"
+          class="bad"
+          question={`Take the work of ${task} out by a new commit, and reopen the task? The other tasks stay.`}
+          action={() => ({ kind: "take-out", task, attempt })}
+        />
+      )}
+      {isUnproven && <ActionForm button="Approve" class="main" action={() => ({ kind: "prove", task, attempt })} />}
+    </div>
+  );
+}
+
+function HeldReview({ iteration }: { iteration: number }): VNode {
+  return (
+    <div class="review controls wrap">
+      <ActionForm
+        label="Why it should be undone"
+        button="Reject"
+        class="bad"
+        action={(text) => ({ kind: "reject", iteration, text })}
+      />
+      <ActionForm button="Approve" class="main" action={() => ({ kind: "approve", iteration })} />
+    </div>
   );
 }

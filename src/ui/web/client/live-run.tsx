@@ -1,93 +1,117 @@
 import type { VNode } from "preact";
-import { useCallback, useEffect, useState } from "preact/hooks";
-import { Prose } from "../../page/common.tsx";
+import { useContext, useEffect } from "preact/hooks";
+import { Prose, Section } from "../../page/common.tsx";
 import { pageTitle } from "../../page/format.ts";
 import { RunPage } from "../../page/run-page.tsx";
-import { type DetailComponent, Evidence } from "../../page/tasks.tsx";
-import type { Attempt, Detail, PendingNeed } from "../../report/model.ts";
+import { type Slots, SlotsContext } from "../../page/slots.ts";
 import type { RunFeed } from "../protocol.ts";
-import { isTimeout, request, useFeed } from "./api.ts";
+import { ActionForm, ActionsContext, useActions } from "./actions.tsx";
+import { useFeed } from "./api.ts";
 import { Link, Notices } from "./common.tsx";
-import { type Act, ActionForm, Controls, Reply } from "./controls.tsx";
+import { Controls, Reply, Review } from "./controls.tsx";
+import { FetchedDetail, FetchedDiff, RunContext } from "./fetched.tsx";
+import { RememberedDetails, useKeptFocus } from "./place.tsx";
+import { Lessons, Queue } from "./project.tsx";
 
-const NOTICE_MS = 8000;
-const NO_ANSWER = "No answer came from `ralph ui`. If six of its windows are open, close one.";
+const FIELDS: (keyof RunFeed)[] = [
+  ...(["problem", "report", "requirements", "changes"] as const),
+  ...(["offered", "higherLimit", "activity", "queue", "lessons"] as const),
+];
+const SLOTS: Slots = {
+  Detail: FetchedDetail,
+  Diff: FetchedDiff,
+  Details: RememberedDetails,
+  Reply,
+  Review: ({ group }) => <Review group={group} canRedo={useContext(RunContext).canRedo} />,
+};
+const HOME = (
+  <Link to={null} class="brand">
+    All runs
+  </Link>
+);
 
 export function LiveRun({ path }: { path: string }): VNode {
-  const [feed, warning] = useFeed<RunFeed>(path, ["problem", "report", "changes", "offered", "activity"]);
-  const { problem, report, changes = null, offered = [], activity = [] } = feed;
-  const [act, notice] = useActions(path);
-  // A new component on each render would lose the details that it has fetched.
-  const DetailView = useCallback<DetailComponent>(
-    ({ attempt, isOpen }) => (isOpen ? <FetchedDetail path={path} attempt={attempt} /> : null),
-    [path],
-  );
+  const [feed, warning] = useFeed<RunFeed>(path, FIELDS);
+  const { problem, report, changes, offered = [], higherLimit = null } = feed;
+  const { requirements = [], activity = [], queue = [], lessons = [] } = feed;
+  const version = JSON.stringify([report?.attempts.map(({ result, rolledBack }) => [result, rolledBack]), changes]);
+  const layout = [
+    version,
+    offered,
+    higherLimit,
+    report?.todo,
+    report?.groups.map(({ status }) => status),
+    activity.length,
+  ];
+  const actions = useActions(path, JSON.stringify(layout));
+  useKeptFocus();
   useEffect(() => {
     if (report) document.title = pageTitle(report);
   }, [report]);
 
-  const tell = (text: string): Promise<boolean> => act({ kind: "tell", text });
-  const controls = <Controls offered={offered} act={act} />;
-  const replyForm = (need: PendingNeed): VNode => <Reply need={need} act={act} />;
-  const approveForm = (task: string): VNode => (
-    <ActionForm button="Approve as done" class="main" send={() => act({ kind: "prove", task })} />
-  );
-  const home = (
-    <Link to={null} class="brand">
-      All runs
-    </Link>
-  );
   const live = (
     <>
-      {offered.includes("tell") && <ActionForm label="A message for the next iteration" button="Tell" send={tell} />}
-      {activity.map(({ iteration, lines }) => (
-        <div class="activity" key={iteration}>
-          <h4>The agent, in iteration {iteration}</h4>
-          <pre>{lines.join("\n")}</pre>
-        </div>
+      {offered.includes("tell") && (
+        <ActionForm
+          label="A message for the next iteration"
+          button="Tell"
+          action={(text) => ({ kind: "tell", text })}
+        />
+      )}
+      {activity.map((agent) => (
+        <AgentAtWork key={agent.iteration} {...agent} />
       ))}
     </>
   );
+  const controls = <Controls offered={offered} higherLimit={higherLimit} />;
   return (
-    <>
-      {report && !problem ? (
-        <RunPage {...{ report, changes, DetailView, home, controls, live, replyForm, approveForm }} />
-      ) : (
-        <Placeholder home={home} problem={problem} />
-      )}
-      <Notices texts={[warning, notice]} />
-    </>
+    <ActionsContext.Provider value={actions}>
+      <RunContext.Provider value={{ path, version, canRedo: offered.includes("redo") }}>
+        <SlotsContext.Provider value={SLOTS}>
+          {report && changes && !problem ? (
+            <RunPage {...{ report, changes, requirements, controls, live }} home={HOME}>
+              {queue.length > 0 && (
+                <Section id="queue" title="The queue">
+                  <Queue queue={queue} />
+                </Section>
+              )}
+              {lessons.length > 0 && (
+                <Section id="lessons" title="Lessons">
+                  <Lessons lessons={lessons} runId={report.runId} />
+                </Section>
+              )}
+            </RunPage>
+          ) : (
+            <Placeholder problem={problem} />
+          )}
+        </SlotsContext.Provider>
+      </RunContext.Provider>
+      <Notices texts={[warning, actions.notice]} />
+    </ActionsContext.Provider>
   );
 }
 
-/** Returns a function that sends an action, and the server's latest response for a few seconds. */
-function useActions(path: string): [Act, string] {
-  const [notice, setNotice] = useState({ text: "" });
-  useEffect(() => {
-    const timer = notice.text ? setTimeout(() => setNotice({ text: "" }), NOTICE_MS) : undefined;
-    return () => clearTimeout(timer);
-  }, [notice]);
-  const act: Act = async (action) => {
-    try {
-      setNotice({ text: await (await request(path, action)).text() });
-      return true;
-    } catch (error) {
-      setNotice({ text: describeFailure(error as Error) });
-      return false;
-    }
-  };
-  return [act, notice.text];
+function AgentAtWork({ iteration, lane, task, lines }: RunFeed["activity"][number]): VNode {
+  return (
+    <div class="activity">
+      <h3>
+        {task ?? "The agent"}{" "}
+        <span class="soft">{`${lane === null ? "" : `lane ${lane}, `}iteration ${iteration}`}</span>
+      </h3>
+      <pre>
+        {lines.map((line, at) => (
+          <span key={at}>{line}</span>
+        ))}
+      </pre>
+    </div>
+  );
 }
 
-function describeFailure(error: Error): string {
-  return isTimeout(error) ? `That may not have been done. ${NO_ANSWER}` : `That was not done. ${error.message}`;
-}
-
-function Placeholder({ home, problem }: { home: VNode; problem: string | null | undefined }): VNode {
+function Placeholder({ problem }: { problem: string | null | undefined }): VNode {
   return (
     <>
       <header class="top wrap">
-        <p class="crumbs">{home}</p>
+        <p class="crumbs">{HOME}</p>
       </header>
       {problem && (
         <main class="runs">
@@ -98,27 +122,5 @@ function Placeholder({ home, problem }: { home: VNode; problem: string | null | 
         </main>
       )}
     </>
-  );
-}
-
-function FetchedDetail({ path, attempt: { key, result } }: { path: string; attempt: Attempt }): VNode {
-  const [detail, setDetail] = useState<Detail | string>("Loading…");
-  useEffect(() => {
-    let isWanted = true;
-    request(`${path}/${key}`)
-      .then((response) => response.json())
-      .catch((error: Error) => (isTimeout(error) ? NO_ANSWER : error.message))
-      .then((fetched) => isWanted && setDetail(fetched));
-    return () => {
-      isWanted = false;
-    };
-  }, [path, key, result]);
-  if (result === "running") return <p class="soft">Its account, checks and diff come when it ends.</p>;
-  return typeof detail === "string" ? (
-    <p class="soft">
-      <Prose text={detail} />
-    </p>
-  ) : (
-    <Evidence detail={detail} />
   );
 }

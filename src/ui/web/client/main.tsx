@@ -2,6 +2,7 @@ import { render, type VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { pathOf } from "./api.ts";
 import { LiveRun } from "./live-run.tsx";
+import { keepScrollOverReloads } from "./place.tsx";
 import { RunList } from "./run-list.tsx";
 
 function Dashboard(): VNode {
@@ -12,4 +13,5 @@ function Dashboard(): VNode {
   return path ? <LiveRun key={path} path={path} /> : <RunList />;
 }
 
+keepScrollOverReloads();
 render(<Dashboard />, document.body);

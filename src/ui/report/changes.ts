@@ -1,0 +1,85 @@
+import { MachineError } from "../../core/errors.ts";
+import { type Span, spanOf, timeline } from "../../core/timeline.ts";
+import { NetChanges, type TreePair } from "../../store/net-change.ts";
+import type { StoredRun } from "../../store/runs.ts";
+import { Git, reversed } from "../../system/git/git.ts";
+import { patchedTree } from "../../system/git/patched-tree.ts";
+import { readDiffs, type Window } from "./diffs.ts";
+import type { AttemptRecord } from "./history.ts";
+import type { Diff, Subject } from "./model.ts";
+
+/** Reads the diffs that the pages show. Each is what `ralph diff` or `git show` prints for the same subject. */
+export class DiffReader {
+  readonly #run: StoredRun;
+  readonly #records: AttemptRecord[];
+  readonly #git: Git;
+  #spans: Span[] | undefined;
+  #net: NetChanges | undefined;
+
+  constructor(run: StoredRun, records: AttemptRecord[]) {
+    this.#run = run;
+    this.#records = records;
+    this.#git = new Git(run.state.input.root, process.env);
+  }
+
+  async read(subjects: Subject[], window: Window): Promise<Diff[]> {
+    const pairs: (TreePair | "lost" | null)[] = [];
+    for (const subject of subjects) pairs.push(await this.#treesOf(subject).catch(asLost));
+    return readDiffs(this.#run.state.input.root, pairs, window);
+  }
+
+  async #treesOf(subject: Subject): Promise<TreePair | null> {
+    const [, kind, name = ""] = /^(\w+) ?(.*)$/s.exec(subject) ?? [];
+    if (kind === "attempt") return this.#treesOfAttempt(this.#records[Number(name)]);
+    if (kind === "shelf") return this.#treesOfShelf(name);
+    this.#net ??= new NetChanges(this.#run, this.#git);
+    return kind === "task" ? this.#net.ofTask(name) : this.#net.ofRun();
+  }
+
+  /** A failed call, or an unfinished iteration, has no snapshot of its work. */
+  async #treesOfAttempt(record: AttemptRecord | undefined): Promise<TreePair | null> {
+    this.#spans ??= timeline(this.#run.events);
+    if (!record || record.reply?.failure || !this.#spans.some((span) => span.iteration === record.iteration))
+      return null;
+    return treesOfSpan(this.#run.state.input.root, spanOf(this.#spans, record.iteration));
+  }
+
+  async #treesOfShelf(task: string): Promise<TreePair | null> {
+    const shelf = this.#run.state.tasks.find(({ id }) => id === task)?.block?.shelf;
+    if (!shelf) return null;
+    const treeOf = (commit: string): Promise<string> => this.#git.run(["rev-parse", "--verify", `${commit}^{tree}`]);
+    return { from: await treeOf(`${shelf}^`), to: await treeOf(shelf) };
+  }
+}
+
+/**
+ * Returns the trees that show an iteration's work. An approval also keeps what was committed with no change to a file,
+ * as by `git rm --cached`, so for held work those paths are shown as the commits have them.
+ */
+export async function treesOfSpan(root: string, { before, work, approval }: Span): Promise<TreePair> {
+  const files = { from: before.tree, to: work.tree };
+  if (!approval) return files;
+  const git = new Git(root, process.env);
+  try {
+    const edited = new Set(await git.changedPaths(before.tree, work.tree));
+    const unseen = (await git.diff(before.head, work.head)).filter(({ path }) => !edited.has(path));
+    if (unseen.length === 0) return files;
+    const from = await patchedTree(git, before.tree, unseen.map(reversed));
+    return { from, to: await patchedTree(git, work.tree, unseen) };
+  } catch (error) {
+    // Git no longer has the snapshots, which the caller finds out and explains.
+    if (MachineError.describe(error) === null) throw error;
+    return files;
+  }
+}
+
+function asLost(error: unknown): "lost" {
+  if (MachineError.describe(error) === null) throw error;
+  return "lost";
+}
+
+/** Lists the files that the run has changed, without their lines. */
+export async function changesOf(run: StoredRun): Promise<Diff> {
+  const [diff = "lost"] = await new DiffReader(run, []).read(["run"], { size: 0 });
+  return diff;
+}
