@@ -4,28 +4,26 @@ import { HOSTILE, routeOf, startDashboard, writeJournal } from "./support.js";
 
 const [TASKS, ITERATIONS] = [100, 1000];
 
-/** Returns a commit and a tree for each iteration. Each adds 100 lines that grow when they are escaped. */
-function commitAll(p) {
+/** Returns a tree for each iteration. Each adds 100 lines that grow when they are escaped. */
+function writeTrees(p) {
   const commits = Array.from({ length: ITERATIONS }, (_, at) => {
     const text = Array.from({ length: 100 }, (_, line) => `const a${line} = ["<&>", ${at}]; // ${HOSTILE}\n`).join("");
     const head = `commit refs/night\ncommitter T <t@example.com> 1 +0000\ndata 0\n${at === 0 ? "from HEAD\n" : ""}`;
     return `${head}M 644 inline src/<b>${at}.js\ndata ${Buffer.byteLength(text)}\n${text}\n`;
   });
   execFileSync("git", ["fast-import", "--quiet"], { cwd: p.dir, env: p.env, input: commits.join("") });
-  const rows = p.git("log", "--reverse", "--format=%H %T", "HEAD..refs/night").split("\n");
-  return rows.map((row) => ({ head: row.split(" ")[0], tree: row.split(" ")[1] }));
+  return p.git("log", "--reverse", "--format=%T", "HEAD..refs/night").split("\n");
 }
 
 /** Repeats the events of a run's only iteration, with ten for each task. */
-function repeated(events, snapshots) {
+function repeated(events, trees) {
   const own = events.filter(({ iteration }) => iteration === 1);
-  const { tree, head } = own.at(-1).files;
-  const copies = snapshots.flatMap((files, at) => {
+  const { tree } = own.at(-1).files;
+  const copies = trees.flatMap((next, at) => {
     const text = JSON.stringify(own)
       .replaceAll('"iteration":1,', `"iteration":${at + 1},`)
       .replaceAll('"T1"', `"T${Math.floor((at * TASKS) / ITERATIONS) + 1}"`)
-      .replaceAll(tree, files.tree)
-      .replaceAll(head, files.head);
+      .replaceAll(tree, next);
     return JSON.parse(text);
   });
   return [...events.slice(0, events.indexOf(own[0])), ...copies, events.at(-1)];
@@ -38,7 +36,7 @@ test("the report of 1,000 iterations is under 10 MB, and all of its text stays t
     message: `${`${HOSTILE}\n`.repeat(30)}\n<attention>${HOSTILE}</attention>\n`,
   });
   await p.agent("work; cat message").run("--max-iterations", "1", "--check", "cat message");
-  writeJournal(p.runFolder(), repeated(p.events(), commitAll(p)));
+  writeJournal(p.runFolder(), repeated(p.events(), writeTrees(p)));
 
   const { stdout: page } = await p.ralph("report", "--out", "-");
   expect(Buffer.byteLength(page)).toBeLessThan(10_000_000);
@@ -50,7 +48,7 @@ test("the report of 1,000 iterations is under 10 MB, and all of its text stays t
 
 test("the dashboard gives a diff of any size whole, a page at a time", async ({ project }) => {
   const p = project({ "TASKS.md": taskList(1), "a b/é.py": 'x = """one\ntwo"""\ny = 1\n', gone: "text\n" });
-  p.agent(String.raw`seq 25000 > big; head -c 3000000 /dev/zero | tr '\0' x > long; printf '\0' > binary; rm gone
+  p.agent(String.raw`node -e 'for (let n = 1; n <= 25000; n++) console.log(String(n))' > big; head -c 3000000 /dev/zero | tr '\0' x > long; printf '\0' > binary; rm gone
     edit 's/two/<b> \& 2/' "a b/é.py"; claim`);
   await p.run();
   const ui = await startDashboard(p);

@@ -39,7 +39,7 @@ test("it answers the five questions, and has each attempt's account, checks and 
   expect(text).toMatch(/struggle\? 2 findings 1 repeated failure.*What do I do now\? ralph diff/);
   expect(text).toContain("T2 Step 2 $0.90 T1 Step 1 $0.10");
   expect(resultsIn(text)).toEqual(["1 Accepted", "2 Refused", "3 Refused", "4 Accepted"]);
-  expect(text).toMatch(/Account 3\. Checks .* failed .* T2.txt:broken 3 Changes .* -broken 2 \+broken 3/);
+  expect(text).toMatch(/Account 3\. Checks .* failed .* T2.txt:broken 3 .*Changes .* -broken 2 \+broken 3/);
 
   p.sh("git for-each-ref --format='delete %(refname)' refs/ralph | git update-ref --stdin; git gc -q --prune=now");
   expect(await report(p)).toMatch(/\+T1 .*Account 2\..*Git no longer has the snapshots/);
@@ -116,7 +116,7 @@ test("a killed run that 0.1.0 stored, and one with no iteration, have a report",
   stored.sh("rm -rf .git && git init -q");
   const text = await report(stored);
   expect(text).toContain("$3.00 or more $3.00 (reported), cost unknown for 1 call");
-  expect(text).toMatch(/Interrupted.*What changed\? Unknown.*Blocked T2/);
+  expect(text).toMatch(/Interrupted.*Blocked T2 Step 2 No way\. Its work.*What changed\? Unknown/);
   expect(resultsIn(text).at(-1)).toBe("4 Interrupted");
 });
 

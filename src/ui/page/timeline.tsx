@@ -22,6 +22,7 @@ const HEIGHTS: Record<Tone | Interval["kind"], number> = {
   stopped: 6,
 };
 
+/** The bars only repeat the rows of the attempts, so screen readers and the Tab key skip them. */
 export function Timeline({ report: { attempts, intervals, startedAt, until } }: { report: Report }): VNode {
   const spans = attempts.map((attempt) => ({ ...attempt, from: attempt.startedAt, to: attempt.endedAt ?? until }));
   const scale = timeScale({ from: startedAt, to: until }, [
@@ -43,7 +44,7 @@ export function Timeline({ report: { attempts, intervals, startedAt, until } }: 
   return (
     <figure class="card">
       <div class={hasLanes ? "timeline with-lanes" : "timeline"}>
-        <svg height={foot + AXIS} role="img" aria-label="Iterations over time. The tasks above have each of them.">
+        <svg height={foot + AXIS} aria-hidden="true">
           {lanes.map((lane) => (
             <g key={lane}>
               <line class="grid" x2="100%" y1={floorOf(lane)} y2={floorOf(lane)} />

@@ -10,8 +10,7 @@ export function attemptOf(record: AttemptRecord, state: State): Attempt {
   const { key, iteration, lane, startedAt, endedAt, rolledBack } = record;
   const [result, note] = resultOf(record, state);
   const command = `ralph diff ${state.runId} ${iteration}`;
-  const hasWork = result !== "failed" && result !== "running";
-  const diff: DiffSource | null = hasWork ? { subject: `attempt ${key}`, title: "Changes", command } : null;
+  const diff: DiffSource | null = record.hasSnapshot ? { subject: `attempt ${key}`, title: "Changes", command } : null;
   const cost = shortCost(spendOf([record]));
   return { key, iteration, lane, startedAt, endedAt, rolledBack, result, note, cost, diff };
 }

@@ -36,11 +36,9 @@ export class DiffReader {
     return kind === "task" ? this.#net.ofTask(name) : this.#net.ofRun();
   }
 
-  /** A failed call, or an unfinished iteration, has no snapshot of its work. */
   async #treesOfAttempt(record: AttemptRecord | undefined): Promise<TreePair | null> {
     this.#spans ??= timeline(this.#run.events);
-    if (!record || record.reply?.failure || !this.#spans.some((span) => span.iteration === record.iteration))
-      return null;
+    if (!record?.hasSnapshot) return null;
     return treesOfSpan(this.#run.state.input.root, spanOf(this.#spans, record.iteration));
   }
 

@@ -25,6 +25,8 @@ export interface AttemptRecord
   /** A person gave this reason for rejecting the work. */
   rejection: string | null;
   isQueued: boolean;
+  /** The run has taken a snapshot of the attempt's work, which it does not for a failed call. */
+  hasSnapshot: boolean;
 }
 
 export interface History {
@@ -103,7 +105,7 @@ class HistoryBuilder {
     const record: AttemptRecord = {
       ...{ key: this.#records.length, iteration, lane, job, task, startedAt: at, endedAt: null },
       ...{ reply: null, cutoff: null, assessment: null, landing: null, rejection: null },
-      ...{ usages: [], contextTokens: 0, isQueued: false, rolledBack: false },
+      ...{ usages: [], contextTokens: 0, isQueued: false, hasSnapshot: false, rolledBack: false },
       agent: agent ? agentName(agent) : null,
     };
     this.#records.push(record);
@@ -136,13 +138,15 @@ class HistoryBuilder {
       case "iteration-landed":
         record.endedAt ??= event.at;
         record.landing = event;
+        record.hasSnapshot = true;
         record.isQueued = after.queue.some(({ iteration }) => iteration.number === record.iteration);
         if (!record.isQueued) this.#advance(record);
         break;
       case "iteration-abandoned":
         this.#charge(record, this.#inFlight.get(record));
         record.endedAt ??= event.at;
-        if (!record.reply?.failure) this.#advance(record);
+        record.hasSnapshot = !record.reply?.failure;
+        if (record.hasSnapshot) this.#advance(record);
         break;
       case "rejection-undone":
         record.rejection = before.held?.rejection?.text ?? "";

@@ -124,7 +124,7 @@ export interface Attempt {
   result: Result;
   note: string;
   rolledBack: boolean;
-  /** There is no diff for a call that failed, or that is still running. */
+  /** There is no diff if there is no snapshot of the attempt's work. */
   diff: DiffSource | null;
   /** The cost includes the calls that its gates made, and is empty if it is unknown. */
   cost: string;

@@ -4,6 +4,7 @@ import { endings } from "../../core/endings.ts";
 import type { JournalEvent } from "../../core/events.ts";
 import { type LeftToDo, leftToDo } from "../../core/left-to-do.ts";
 import { needKey, needsOf, replyCommand } from "../../core/needs.ts";
+import { withoutPromises } from "../../core/signals.ts";
 import { type State, spentSoFar } from "../../core/state.ts";
 import { taskLabel } from "../../core/tasks.ts";
 import { runsSince, type StoredRun } from "../../store/runs.ts";
@@ -66,6 +67,7 @@ function todoOf(state: State, { needs, blocked, unproven, settledBy }: LeftToDo,
     blocked: blocked.map(({ task, tries, suggestions, retry, ...rest }) => ({
       ...rest,
       task: task.id,
+      reason: withoutPromises(rest.reason).trim() || rest.reason,
       label: taskLabel(task),
       suggestions: rest.reason.includes(suggestions) ? "" : suggestions,
       retry: formatAdvice(retry),
