@@ -1,5 +1,7 @@
 // This file lists what the drivers for Claude Code and Temporal cannot do. The local driver can do everything.
+
 import { UsageError } from "../core/errors.ts";
+import { goalOf } from "../core/pull-requests.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Choices } from "../engine/settings/choices.ts";
 import { CONFIG_FILE } from "../engine/settings/config-file.ts";
@@ -27,6 +29,14 @@ const TEMPORAL_IN_PLUGIN: Unsupported = {
   fix: "run Ralph in a terminal",
 };
 
+function onPullRequests(reason: string): Record<"from-pr" | "pr-per-task" | "until", Unsupported> {
+  return {
+    "from-pr": { isUsed: (asked) => asked.fromPr, reason },
+    "pr-per-task": { isUsed: (asked) => asked.prPerTask, reason },
+    until: { isUsed: goalOf, reason, off: "open" },
+  };
+}
+
 /** The keys are drivers, and then settings or features. `detach` is Temporal with no command that follows the run. */
 export const UNSUPPORTED = {
   claudeCode: {
@@ -43,6 +53,7 @@ export const UNSUPPORTED = {
     "wait-for-human": { isUsed: (asked) => asked.waitForHuman, reason: "the wait would hold the session up" },
     worktree: { isUsed: (asked) => asked.worktree, reason: "this session works in its own folder" },
     temporal: TEMPORAL_IN_PLUGIN,
+    ...onPullRequests("each wait for CI would hold the session up"),
     parallel: { isUsed: (asked) => asked.lanes > 1, reason: NO_OTHER_AGENT, off: "1" },
     fallback: { isUsed: (asked) => asked.fallback, reason: NO_OTHER_AGENT, off: "none" },
     escalate: { isUsed: (asked) => asked.escalate, reason: NO_OTHER_AGENT, off: "none" },
@@ -71,6 +82,7 @@ export const UNSUPPORTED = {
       fix: "Have --setup make them on the worker.",
     },
     queue: { reason: "a run there holds no lock on this machine to wait for" },
+    ...onPullRequests("a pull request is followed from one machine"),
     lfs: { reason: "its files do not travel with snapshots", fix: "Run it on one machine." },
     rollback: { reason: "its work is on the remote, where Ralph takes nothing back" },
   },

@@ -1,4 +1,5 @@
 import type { Job, OutageCause } from "./events.ts";
+import { attemptsAtProblem } from "./pull-requests.ts";
 import { attemptsUsed, recoveryOf } from "./recovery-record.ts";
 import type { AgentChoice, Settings } from "./settings.ts";
 import type { State } from "./state.ts";
@@ -46,5 +47,6 @@ function failedAttempts(state: State, job: Job): number {
   const { tasks, streaks } = state;
   const task = assignedTask(tasks, job);
   if (job.kind === "task") return task ? attemptsUsed(state, task) : 0;
+  if (job.kind === "follow-up") return attemptsAtProblem(state);
   return job.kind === "repair" ? streaks.repairs : streaks.fruitless;
 }

@@ -1,10 +1,12 @@
 // These functions say which of an iteration's claims would close something, if nothing refused the work.
+
 import { awaiting, expectedFailures } from "./awaited-tests.ts";
 import { failing, resultOf } from "./checks.ts";
 import type { Job, Snapshot } from "./events.ts";
 import type { Evidence } from "./evidence.ts";
 import { type GateSpec, gateSpecs } from "./gates.ts";
 import { type Finding, isPromptTheTask, needsProof, provenBy } from "./proof.ts";
+import { openProblem, type Problem } from "./pull-requests.ts";
 import { gateResultsIn } from "./standard-gates.ts";
 import { acceptedOf, hasPendingWork, iterationsBegun, onlyLacksProof, required, type State } from "./state.ts";
 import {
@@ -40,8 +42,22 @@ export function hasChanged(state: State, { files }: Evidence): boolean {
   return files.workPrint !== acceptedOf(state).files.workPrint;
 }
 
+/** Returns whether an iteration, if its work is accepted, ends the work on a problem. */
+export function claimsSolution({ kind, from }: Problem, evidence: Evidence): boolean {
+  const { signals, files } = evidence;
+  // CI and git show whether the other kinds are solved, but only the agent can say that it has read every comment.
+  const isImplied = kind !== "review" && files.checkPrint !== from.checkPrint;
+  return !asksForHelp(evidence) && (signals.taskDone || signals.promise || isImplied);
+}
+
 /** Returns the claims that need a proof. With a goal, the judge rules on the prompt instead. */
 export function claimsIn(state: State, evidence: Evidence): Claim[] {
+  const problem = openProblem(state);
+  if (problem) {
+    // A problem on the pull request takes the place of the prompt. An answer in words alone needs no proof.
+    const hasWork = problem.kind === "conflict" || evidence.files.checkPrint !== problem.from.checkPrint;
+    return hasWork && claimsSolution(problem, evidence) ? [{ task: null, from: problem.from.tree }] : [];
+  }
   const accepted = acceptedOf(state).files.tree;
   const expectedToFail = expectedFailures(state, evidence).flatMap(({ tests }) => tests);
   const tasks = closingTasks(state, evidence).map((task): Claim => {
@@ -58,6 +74,8 @@ export function claimsIn(state: State, evidence: Evidence): Claim[] {
 export function mayAskForProof(state: State, evidence: Evidence): boolean {
   const { askedForProof = [], settings } = state;
   if (settings.maxIterations > 0 && iterationsBegun(state) >= settings.maxIterations) return false;
+  const problem = openProblem(state);
+  if (problem) return problem.kind === "review" && !problem.wasAskedForProof;
   const isNew = ({ task, expectedToFail }: Claim): boolean =>
     !expectedToFail && !askedForProof.includes(task?.id ?? null);
   return claimsIn(state, evidence).some(isNew);

@@ -19,7 +19,9 @@ export function completion(state: State): Ending {
       ? "The judge finds the goal met."
       : input.endsOnPromise
         ? "The agent gave the completion promise."
-        : "No task is open.";
+        : state.settings.fromPr
+          ? "The pull request needs no more work."
+          : "No task is open.";
   const leftOut = leftOutChecks.map(({ command, why }) => `${code(command)} did not run, since ${why}.`);
   const reason = [done, ...leftOut.slice(0, MOST_NAMED)].join(" ");
   const end = (doubt: string, tasks: string[] = []): Ending => {
@@ -34,7 +36,7 @@ export function completion(state: State): Ending {
     return end(doubt, ids.slice(0, MOST_NAMED));
   }
   const veto = lacking[0]?.findings.find(({ result }) => result === "vetoes");
-  if (veto && !input.endsOnPromise) return end(`But ${veto.text}.`);
+  if (veto && (!input.endsOnPromise || state.pulls)) return end(`But ${veto.text}.`);
   if (lacking.length > 0) return end("Nothing proves that the work is done.");
   if (needsProof(state) && isInDoubt(state)) return end("The checks cannot vouch for all of it.");
   if (rest) return { outcome: "complete", reason, next: `${REVIEW_THE_WORK}; then ${rest.next}` };

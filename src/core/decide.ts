@@ -5,11 +5,13 @@ import { nextAttemptGate } from "./closings.ts";
 import { completion, endingOfChosen } from "./completion.ts";
 import { isNamed } from "./confinement.ts";
 import { endings } from "./endings.ts";
-import type { Ending, Job, Wait } from "./events.ts";
+import { type Ending, isFinished, type Job, type Wait } from "./events.ts";
 import type { Verdict } from "./evidence.ts";
 import { finishFailures, finishGates, type GateSpec } from "./gates.ts";
 import { needsOf } from "./needs.ts";
 import { needsProof } from "./proof.ts";
+import { awaitLook, dueLook, endOfPulls, followStep, followUp, isReady } from "./pull-request-schedule.ts";
+import { currentPull, goalOf, viewOf } from "./pull-requests.ts";
 import { plannerOf } from "./recovery.ts";
 import { nextToRestore } from "./refused-work.ts";
 import {
@@ -34,12 +36,55 @@ export function decide(state: State, now: number): Step {
   if (state.held || state.question) return awaitPerson(state);
   const work = nextToRestore(state);
   if (work) return { kind: "restore", iteration: nextIteration(state), work };
+  const onProblem = followUp(state);
+  if (onProblem) return onProblem.kind === "follow-up" ? iterate(state, now, onProblem) : onProblem;
+  if (state.settings.prPerTask) return stepOnBranches(state, now);
   if (awaitsIssues(state)) return lookAgainLater(state, now);
   if (readyTasks(state.tasks).length === 0 && needsOf(state).length > 0) return awaitPerson(state);
 
   const next = nextTask(state) ?? completionStep(state);
+  return isDone(next) && goalOf(state.settings) ? followStep(state, now) : stepFor(state, now, next);
+}
+
+function isDone(next: Job | Ending | GateSpec): boolean {
+  return "outcome" in next && isFinished(next.outcome);
+}
+
+function stepFor(state: State, now: number, next: Job | Ending | GateSpec): Step {
   if ("phase" in next) return gateStep(state, now, next);
   return "outcome" in next ? end(next) : iterate(state, now, next);
+}
+
+/**
+ * Under `--pr-per-task`, the branch that is checked out comes first, then the other pull requests, and then a new task.
+ * So the agent works on while CI runs.
+ */
+function stepOnBranches(state: State, now: number): Step {
+  const { tasks, pulls = [], input, settings } = state;
+  const ready = readyTasks(tasks);
+  const current = currentPull(state);
+  const own = ready.find(({ id }) => current?.tasks.includes(id) && current.standing?.status !== "merged");
+  if (own) return iterate(state, now, jobFor(own, settings));
+  if (current && isReady(state, current)) {
+    const view = viewOf(state, current);
+    const isEmpty = view.tasks.every(({ closed }) => closed?.empty) && isGreen(state);
+    const next = isEmpty ? completion(view) : completionStep(view);
+    if (!isDone(next)) return stepFor(state, now, next);
+    // A tracker would take work that is neither pushed nor checked out for lost.
+    if (!current.published && current.standing?.status !== "empty") return followStep(state, now);
+  }
+  const looks = pulls.flatMap((pull) => (isReady(state, pull) && dueLook(state, now, pull)) || []);
+  const look = looks.find((step) => step.kind === "follow" && step.branch === current?.branch) ?? looks[0];
+  if (look) return look;
+
+  const [task] = ready;
+  const [limit, wait] = [limitReached(state, now), awaitLook(state, now)];
+  if (task && !limit) return { kind: "start-branch", task: task.id };
+  if (wait) return wait;
+  if (task && limit) return end(limit);
+  if (input.tracker && settings.every !== 0) return lookAgainLater(state, now);
+  if (needsOf(state).length > 0) return awaitPerson(state);
+  return tasks.some(isRequired) ? end(endings.noTaskReady(tasks, input)) : endOfPulls(state);
 }
 
 export function needsBaseline(state: State): boolean {

@@ -1,9 +1,11 @@
 // The user's own task may call for a change that a gate objects to, such as the removal of a test. The objection then
 // waits for a later gate's ruling, and the change stays in the files meanwhile.
+
 import { asksForHelp } from "./closings.ts";
 import type { Evidence } from "./evidence.ts";
 import { gateSpecs } from "./gates.ts";
 import type { Objection } from "./objections.ts";
+import { openProblem } from "./pull-requests.ts";
 import { gateResultsIn } from "./standard-gates.ts";
 import type { State } from "./state.ts";
 
@@ -21,7 +23,7 @@ export function mayDispute(state: State, { claims, signals }: Pick<Evidence, "cl
   const { current, tasks } = state;
   if (current?.examined || asksForHelp({ claims, signals })) return false;
   const task = tasks.find(({ id }) => id === claims.subject);
-  const isUsersJob = task ? !task.addedByAgent : current?.job.kind === "prompt";
+  const isUsersJob = task ? !task.addedByAgent : current?.job.kind === "prompt" || openProblem(state) !== null;
   return isUsersJob && gateSpecs(state).some(({ mayClear }) => mayClear);
 }
 

@@ -188,6 +188,12 @@ export const endings = {
     );
   },
 
+  pullsStuck: (pulls: number): Ending => ({
+    outcome: "blocked",
+    reason: `${pulls === 1 ? "A pull request needs" : `${pulls} pull requests need`} a person.`,
+    next: `clear what is in the way; then ${RESUME}`,
+  }),
+
   machineError: (cause: string): Ending => ({ outcome: "blocked", reason: cause, next: `mend that; then ${RESUME}` }),
 
   agentFailed: (failure: Failure, calls: number): Ending => {

@@ -4,6 +4,7 @@ import type { Accepted, Evidence, Landing, MergeVerdict, Verdict } from "./evide
 import type { GateResult, GateSpec, Opinion } from "./gates.ts";
 import type { LeftOutFile } from "./left-out.ts";
 import type { Lesson } from "./lessons.ts";
+import type { BranchMove, FollowedPull } from "./pull-requests.ts";
 import type { Part } from "./recovery.ts";
 import type { RefusedWork } from "./refused-work.ts";
 import type { AgentChoice, HookName, Input, Settings } from "./settings.ts";
@@ -68,7 +69,11 @@ export interface NestedSnapshot {
   print: string;
 }
 
-export type Job = { kind: "task"; task: string } | { kind: "pick" | "prompt" | "repair" };
+export type Job =
+  | { kind: "task"; task: string }
+  /** A follow-up works on a problem of the pull request's: a failed CI job, review comments or a conflict. */
+  | { kind: "follow-up"; title: string }
+  | { kind: "pick" | "prompt" | "repair" };
 
 /** Either the service answered that it is overloaded, broken or rate-limited, or it could not be reached. */
 export type OutageCause = "service" | "network";
@@ -99,7 +104,7 @@ export type Cutoff = "timeout" | "idle-timeout" | "cancel";
 
 export interface Wait {
   until: number;
-  cause: "delay" | "tick" | "issues" | "back-off" | "usage-limit";
+  cause: "delay" | "tick" | "issues" | "pull-request" | "back-off" | "usage-limit";
   /** The reason says why no agent can be called. */
   reason?: string;
   /** The wait is for the end of an outage, which began at this time. */
@@ -227,6 +232,8 @@ type FactBody =
   | { type: "sync-saved"; records: Record<string, unknown> }
   /** The user's commits or edits to the task list have been brought into the run's worktree. */
   | { type: "project-edited" }
+  /** The run has learnt or done something on the pull request of this branch. `note` says so, if it is news. */
+  | { type: "pull-request-changed"; branch: string; changes: Partial<FollowedPull>; move?: BranchMove; note?: string }
   | { type: "lane-assigned"; task: string }
   /** The lane's worktree is at the tip, with the task's earlier work on top if that was `restored`. */
   | { type: "lane-ready"; files: Snapshot; restored: boolean }

@@ -9,6 +9,7 @@ import { assigned, eachLane, inLane, lanePrepared, outOfLane, released } from ".
 import { union } from "./lists.ts";
 import { workDropped } from "./local-work.ts";
 import { mergeEnded, queued } from "./merge-queue.ts";
+import { moveEnded, pullAfterLanding, pullChanged, pullsResumed, solutionUndone } from "./pull-request-fold.ts";
 import { withSplit } from "./recovery.ts";
 import { withPersonsEdits } from "./recovery-record.ts";
 import { replyFor, setApproved } from "./refused-work.ts";
@@ -49,7 +50,7 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
     case "run-paused":
       return { phase: "paused", wait: null, awaitsPerson: false, isPausing: false };
     case "run-resumed":
-      return resumed(state, event);
+      return { ...resumed(state, event), ...pullsResumed(state) };
     case "run-interrupted":
       return { ...stopped(state), phase: "interrupted", stoppedAt: event.diedAt };
     case "run-ended": {
@@ -60,6 +61,7 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
       return {
         ...(state.stale === "stopped" && expireResults(state, { sameFiles: true })),
         ...(event.accepted.files.checkPrint !== state.accepted?.files.checkPrint && expireResults(state)),
+        ...moveEnded(state, event.accepted.files),
         tasks: withAwaitedTests(state.tasks, event.accepted.checks),
         ...withPersonsEdits(state, event),
         origin: state.origin ?? event.files,
@@ -119,7 +121,7 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
     case "split-decided":
       return { current: withSplit(current(), event.parts) };
     case "iteration-landed":
-      return landed(state, current(), event);
+      return pullAfterLanding(state, current(), event, landed(state, current(), event));
     case "iteration-abandoned":
       return abandoned(state, current(), event);
     case "person-told":
@@ -134,7 +136,7 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
     case "person-awaited":
       return { awaitsPerson: true };
     case "rejection-undone":
-      return rejectionUndone(state, event);
+      return { ...rejectionUndone(state, event), ...solutionUndone(state, { isRollback: false }) };
     case "restore-failed":
       return setApproved(state, event.task, false);
     case "work-dropped":
@@ -143,6 +145,8 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
       return { syncRecords: { ...state.syncRecords, ...event.records } };
     case "project-edited":
       return { stale: state.stale ?? "waited" };
+    case "pull-request-changed":
+      return pullChanged(state, event);
     case "lane-assigned":
     case "lane-ready":
     case "lane-released":
@@ -164,7 +168,7 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
     case "machine-slept":
       return { activeMs: Math.max(0, state.activeMs - event.ms) };
     case "rolled-back":
-      return rolledBack(state, event);
+      return { ...rolledBack(state, event), ...solutionUndone(state, { isRollback: true }) };
     case "redo-requested":
       return redoRequested(state, event);
     case "notice":
@@ -225,7 +229,7 @@ function started(state: State, event: EventOf<"iteration-started">): Partial<Sta
     ...(!reply && { calls: state.calls + 1, call: { agent: agent ?? state.settings.agent, usage: NO_USAGE } }),
     numbers: { highest: Math.max(highest, iteration), free: free.filter((number) => number !== iteration) },
     tasks: state.tasks.map(assign),
-    promised: false,
+    promised: state.promised && job.kind === "follow-up",
     restingSince: null,
     current: {
       number: iteration,

@@ -30,6 +30,8 @@ export interface PullRequestState extends PullRequest {
   hasConflict: boolean | null;
   /** Only the last word of each person with write access counts, and one request for changes outweighs any approval. */
   approval: "approved" | "changes-requested" | "none";
+  /** The approvals that count were given for these commits. */
+  approvedCommits: string[];
 }
 
 /** A CI job is a check run or a commit status. One that a later run replaced is left out, but two workflows may use one name. */

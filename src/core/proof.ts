@@ -60,7 +60,8 @@ export function proofsOf(state: State): Proof[] {
   const tasks = state.tasks.flatMap((task) =>
     task.closed && task.status === "done" ? proof(task, task.closed.findings) : [],
   );
-  const atFinish = finishGates(state).flatMap(({ result }) => (result?.holds && result.findings) || []);
+  const doubts = state.pulls?.flatMap((pull) => pull.doubts) ?? [];
+  const atFinish = [...finishGates(state).flatMap(({ result }) => (result?.holds && result.findings) || []), ...doubts];
   const isDeclaredDone = state.input.goal === null ? state.promised : atFinish.length > 0;
   // Beside a task list, the prompt needs a proof only for a requirement of its own that cannot be shown.
   const isVetoed = atFinish.some(({ result }) => result === "vetoes");

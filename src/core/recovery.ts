@@ -41,9 +41,9 @@ export function recoveryFor(
   return !parts && plannerOf(state) ? "split" : undefined;
 }
 
-/** Returns the agent that may split a task of this run. */
-export function plannerOf({ input, settings: { agent, escalate } }: State): AgentChoice | undefined {
-  return input.tasksFile === null || input.tracker
+/** Returns the agent that may split a task of this run. A task that has a branch of its own stays whole. */
+export function plannerOf({ input, settings: { agent, escalate, prPerTask } }: State): AgentChoice | undefined {
+  return input.tasksFile === null || input.tracker || prPerTask
     ? undefined
     : ([escalate, agent].find((each) => each && isNamed(each)) ?? undefined);
 }

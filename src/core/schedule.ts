@@ -2,6 +2,7 @@ import { decide, finishIteration, iterate, needsBaseline } from "./decide.ts";
 import type { Ending, Job } from "./events.ts";
 import { INTEGRATION, inLane, type Lane, tasksUnderWay } from "./lanes.ts";
 import { nextBatch } from "./merge-queue.ts";
+import { openProblem } from "./pull-requests.ts";
 import { approvedWork } from "./refused-work.ts";
 import { hasPendingWork, type State } from "./state.ts";
 import type { Step, StepOf } from "./step.ts";
@@ -84,7 +85,8 @@ function parallelStep(state: State, { now, busy, isPausing }: Situation): Schedu
   const integration = busy.has(INTEGRATION) ? null : integrationStep(state);
   if (integration) return { lane: INTEGRATION, step: integration };
 
-  const isSettled = !state.stale && !state.held && !state.question && !state.current && !hasPendingWork(state);
+  const isSettled =
+    !openProblem(state) && !state.stale && !state.held && !state.question && !state.current && !hasPendingWork(state);
   const free = freeLane(state, busy);
   const hasRoom = Math.max(free, lanes.length + 1) <= state.settings.lanes;
   // While the integration lane waits for a timer, it could not merge a task's work.

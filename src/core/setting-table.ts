@@ -1,10 +1,26 @@
 // Each setting is one row here, except those that the trackers declare for themselves.
 // The flags, the settings file, `Settings`, the library's options, completions and the reference all come from the rows.
-import { choice, command, globs, group, limit, list, orNone, refine, text, time, toggle } from "./setting-kinds.ts";
+import {
+  choice,
+  command,
+  globs,
+  group,
+  limit,
+  list,
+  numeric,
+  orNone,
+  refine,
+  text,
+  time,
+  toggle,
+} from "./setting-kinds.ts";
 import * as values from "./setting-values.ts";
 
 const fixed = true;
 const forWorktree = { needs: { oneOf: ["worktree", "parallel"], fix: "Add one of them, or leave it out." } } as const;
+const forPullRequest = {
+  needs: { oneOf: ["pr", "pr-per-task", "from-pr"], fix: "Add one of them, or leave it out." },
+} as const;
 const forTemporal = { fixed, needs: { oneOf: ["temporal"], fix: "Add --temporal ADDRESS, or leave it out." } } as const;
 
 export const INPUT = group("Input", {
@@ -160,6 +176,35 @@ export const SETTINGS = {
   ...group("Git", {
     push: { ...toggle, field: "push", help: "push each accepted commit" },
     pr: { ...toggle, field: "pullRequest", fixed, help: "work on a branch, and open a pull request for it" },
+    "pr-per-task": { ...toggle, field: "prPerTask", fixed, help: "give each task its own branch and pull request" },
+    "from-pr": {
+      ...numeric(text("N", "the number of a pull request", /^#?[1-9]\d{0,8}$/), (given) =>
+        Number(given.replace("#", "")),
+      ),
+      field: "fromPr",
+      fixed,
+      conflicts: "pr-per-task",
+      help: "take up this pull request, on its branch",
+    },
+    until: {
+      ...choice(["open", "green", "merged"], "STATE"),
+      ...forPullRequest,
+      field: "until",
+      help: "open, green or merged (default: open with --pr, else green)",
+    },
+    "review-bot": {
+      ...list(text("LOGIN", "the login of a bot, such as lint[bot]", /^[\w.-]+(?:\[bot\])?$/)),
+      ...forPullRequest,
+      field: "reviewBots",
+      help: "a bot whose review comments count",
+    },
+    poll: {
+      ...refine(time, (ms) => ms > 0, "a time such as 30s"),
+      ...forPullRequest,
+      field: "pollMs",
+      default: "15s",
+      help: "the time between two looks at a pull request",
+    },
   }),
 
   ...group("Lanes", {

@@ -129,6 +129,8 @@ export interface Input {
   parallel: boolean;
   /** This branch was checked out in `root` at the start. It is null if none was, or if that is not known. */
   branch: string | null;
+  /** Under `--from-pr`, the run began on this commit, which may be the work of someone with no write access. */
+  pullRequest?: { head: string; isStrangers: boolean };
   /** HEAD was detached at the start. */
   detached?: true;
   temporal: Cluster | null;

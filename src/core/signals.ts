@@ -25,6 +25,8 @@ export interface Signals {
   lessons?: string[];
   /** The agent gives this message for the commit of its work. It may have several lines. */
   commit?: string;
+  /** Each of these begins with the number of a review thread, and says why the agent changed nothing for it. */
+  disagreements?: string[];
   /** The agent wants a person to read this line. */
   attention?: string;
   /** The message seems to try for a signal, and gives none. */
@@ -52,7 +54,9 @@ const MOST_LESSONS = 3;
 /** A model that has nothing to say in an optional tag often fills it with one of these. */
 const FILLER = /^(?:none|nothing|n\/a)?[\s.…-]*$/i;
 
-type TextSignals = Partial<Pick<Signals, "question" | "noTest" | "handoff" | "lessons" | "commit" | "attention">>;
+type TextSignals = Partial<
+  Pick<Signals, "question" | "noTest" | "handoff" | "lessons" | "commit" | "attention" | "disagreements">
+>;
 
 interface TextTag {
   /** A note is free text for a later reader, so nothing inside it is a signal. */
@@ -70,6 +74,7 @@ const TEXT_TAGS: Record<string, TextTag> = {
     read: (_, all) => ({ lessons: all.slice(0, MOST_LESSONS).map((each) => oneLine(each, 300)) }),
   },
   commit: { isNote: true, read: (first, all) => ({ commit: clip(inert(all.at(-1) ?? first), 2000) }) },
+  disagree: { isNote: true, read: (_, all) => ({ disagreements: all.slice(0, 20).map((each) => clip(each, 1500)) }) },
   attention: { isNote: true, read: (_, all) => ({ attention: oneLine(all.join(" "), 500) }) },
 };
 const TEXT_TAG = new RegExp(`<(/?)(${Object.keys(TEXT_TAGS).join("|")})>`, "g");

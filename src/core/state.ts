@@ -11,6 +11,7 @@ import type { Lane, Merge, Queued, SetAside } from "./lanes.ts";
 import type { LeftOutFile } from "./left-out.ts";
 import type { Lesson } from "./lessons.ts";
 import { type Finding, needsProof, proofsOf, unproven } from "./proof.ts";
+import type { BranchMove, FollowedPull } from "./pull-requests.ts";
 import type { Recovery } from "./recovery-record.ts";
 import type { RefusedWork } from "./refused-work.ts";
 import type { AgentChoice, Input, Settings } from "./settings.ts";
@@ -180,6 +181,10 @@ export interface State {
   /** While the queue looks for the change that failed a batch, no batch is larger than this. */
   batchLimit: number | null;
   setAside: SetAside[];
+  /** The run follows these pull requests, and has the branch `pullBranch` of one of them checked out. */
+  pulls?: FollowedPull[];
+  pullBranch?: string;
+  branchMove?: BranchMove | undefined;
   /** Each record that a `sync-saved` event has stored is here in its latest version. */
   syncRecords?: Record<string, unknown>;
 }
@@ -248,7 +253,8 @@ export function hasPendingWork(state: Pick<State, "files" | "accepted">): boolea
 
 /** Once no task is left, the tasks' own checks join the project's: later work may have broken one. */
 export function gatingChecks(projectChecks: string[], tasks: TrackedTask[]): string[] {
-  const own = tasks.some(isRequired) ? [] : tasks.flatMap((task) => (task.closed && task.check) || []);
+  const areAllDone = !tasks.some(isRequired);
+  const own = tasks.flatMap(({ closed, check, isOnBranch = areAllDone }) => (closed && isOnBranch && check) || []);
   return [...new Set([...projectChecks, ...own])];
 }
 

@@ -34,6 +34,12 @@ export type WorkStep =
   /** `end-merge` carries out a merge's verdict, or restores the files if a stop came before the verdict. */
   | { kind: "end-merge" }
   | { kind: "undo-rejected" }
+  /** `follow` pushes a branch, looks at its pull request, and does what is due there. Null stands for the run's first look. */
+  | { kind: "follow"; branch: string | null }
+  /** `set-problem-aside` shelves the work on a problem of the pull request's whose attempts are used up. */
+  | { kind: "set-problem-aside" }
+  /** `start-branch` goes to the branch of a task under `--pr-per-task`, which it makes if need be. */
+  | { kind: "start-branch"; task: string }
   /** The last two steps follow the loop, once the run's ending is known. */
   | { kind: "final-sync"; ending: Ending }
   | { kind: "after-run"; ending: Ending };

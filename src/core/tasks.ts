@@ -46,6 +46,8 @@ export interface TrackedTask extends Task {
   claimedEarlier: boolean;
   closed: Closing | null;
   block: Block | null;
+  /** Under `--pr-per-task`, this says whether the branch that is checked out has the task's work. */
+  isOnBranch?: boolean;
   /** The task waits until a person answers this question. */
   question: Question | null;
   /** The tries are the last few iterations that did not close the task. */

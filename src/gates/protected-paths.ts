@@ -1,9 +1,13 @@
 import type { Snapshot } from "../core/events.ts";
 import { code } from "../core/markdown.ts";
+import { openProblem } from "../core/pull-requests.ts";
 import { acceptedOf } from "../core/state.ts";
 import { clip, some } from "../core/text.ts";
 import { pathMatcher } from "../system/files/globs.ts";
 import type { Gate, GateContext } from "./gate.ts";
+
+const WORKFLOW =
+  /^(?:\.(?:github|gitea|forgejo)\/(?:workflows|actions)\/|\.(?:circleci|buildkite|woodpecker)\/|(?:\.(?:gitlab-ci|travis|drone|woodpecker)|azure-pipelines)\.ya?ml$|Jenkinsfile$)/;
 
 /** Refuses a change to the settings file, to a prompt file, or to a path that `--protect` matches. */
 export const protectedPaths: Gate = {
@@ -35,5 +39,10 @@ export async function changedProtected(context: GateContext, now: Snapshot): Pro
 /** The task list and the prompt files have rules of their own, so no glob matches them. */
 export function protectedMatcher({ state, snapshots, settingsFile }: GateContext): (path: string) => boolean {
   const matches = pathMatcher(state.settings.protect, state.input);
-  return (path) => path === settingsFile || (matches(path) && !snapshots.special.tunable.includes(path));
+  const problem = openProblem(state);
+  // A change to a workflow could turn CI green without mending anything.
+  const isWorkflow = (path: string): boolean =>
+    problem !== null && WORKFLOW.test(path) && !problem.paths.includes(path);
+  return (path) =>
+    path === settingsFile || isWorkflow(path) || (matches(path) && !snapshots.special.tunable.includes(path));
 }

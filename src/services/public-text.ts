@@ -53,10 +53,16 @@ export function withoutPrivateText(
   const swapped = swaps
     .toSorted(([a = ""], [b = ""]) => b.length - a.length)
     .reduce((rest, [from = "", to]) => (from.length > 1 ? rest.replaceAll(from, to) : rest), text);
-  const clean = withoutTypedSecrets(redactor(env)(inert(swapped)))
-    .replace(TOKEN, "[token]")
-    .replace(machinePaths([state.input.root, ralphHome(env), env.HOME]), "[a local path]");
+  const clean = withoutSecrets(swapped, env).replace(
+    machinePaths([state.input.root, ralphHome(env), env.HOME]),
+    "[a local path]",
+  );
   return clip(clean.trim(), 4000);
+}
+
+/** Removes secrets and control characters, and nothing else. */
+export function withoutSecrets(text: string, env: NodeJS.ProcessEnv): string {
+  return withoutTypedSecrets(redactor(env)(inert(text))).replace(TOKEN, "[token]");
 }
 
 /** Matches paths under the usual top-level folders, and under those of the `known` paths. */

@@ -34,7 +34,7 @@ const VALUES = [...NUMBERS, ...TEXTS, ...WORDS, true, false, [], ["desktop"], ["
 
 /** Ralph reads the text of these with code, so the schema lets more of it in. The reference lists them. */
 const READ_BY_CODE =
-  "milestone agent fallback escalate review judge allow-host completion-promise notify heartbeat".split(" ");
+  "milestone agent fallback escalate review judge allow-host completion-promise notify heartbeat poll".split(" ");
 
 test.for(Object.keys(OPTIONS))("the schema takes for %s what Ralph takes", (key) => {
   const differing = VALUES.filter((value) => {

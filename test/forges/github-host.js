@@ -101,7 +101,8 @@ export class GitHubHost extends Host {
   }
 
   review(number, { by = "maintainer", verdict = "comment", body = "", comments = [] }) {
-    const id = this.server.addReview(number, by, { state: STATES[verdict], body });
+    const { sha } = this.server.showPull(this.server.pulls[number - 901], { isListed: true }).head;
+    const id = this.server.addReview(number, by, { state: STATES[verdict], body, commit_id: sha });
     for (const comment of comments) this.server.addComment(number, by, { ...comment, pull_request_review_id: id });
   }
 

@@ -60,6 +60,12 @@ export async function refuseImpossibleRollback({ state }: StoredRun): Promise<vo
       `Push a revert to the branch ${runBranch(state.runId)}. The run takes it in.`,
     );
   }
+  if (state.settings.prPerTask) {
+    throw new UsageError(
+      `Run ${state.runId} has a branch for each task, so there is no one branch to take back.`,
+      "Close the pull requests that you do not want.",
+    );
+  }
   await refuseUnsoundCheckout(state, process.env);
 }
 

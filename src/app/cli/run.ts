@@ -37,7 +37,8 @@ export default async function run({ args, flags }: Invocation): Promise<number> 
 
 async function runRequest(request: Request, env: NodeJS.ProcessEnv, flags: Invocation["flags"]): Promise<number> {
   const { cwd, promptText, flags: choices } = request;
-  const chosen = mergeChoices(readConfigFile(cwd), choices);
+  // The settings of a run on a pull request come from its base, and this folder may have its branch.
+  const chosen = mergeChoices(choices["from-pr"] ? { tasks: "none" } : readConfigFile(cwd), choices);
   const asked = flags.json ? {} : await askForPlan(cwd, promptText, chosen);
   request.flags = { ...choices, ...asked };
   if (!flags["dry-run"]) await refuseRunOnTemporal(request.root);

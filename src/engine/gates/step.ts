@@ -16,6 +16,7 @@ import { foldersAbove } from "../../system/files/paths.ts";
 import { type CleanCheckout, inCleanCheckout } from "../../system/git/checkouts/clean-checkout.ts";
 import { describeChanges } from "../../system/git/snapshots/describe-changes.ts";
 import type { Run } from "../context.ts";
+import { requestToReview } from "../pull-requests/problems.ts";
 import { readableFolder, usersTexts } from "../steps/prompt-files.ts";
 import { describePaths, leftOutPaths, uncommittedPaths } from "../work/left-out.ts";
 import { usersCopyOf } from "../work/users-copies.ts";
@@ -58,7 +59,7 @@ function stepContext(run: Run, { gate, agent }: StepOf<"gate">): GateStepContext
       const listed = [...(await run.taskList.readAsLeft()).tasks, ...(await run.taskList.read()).tasks];
       return tasks.map(({ id, title, usersText }) => usersText ?? listed.find((task) => task.id === id)?.text ?? title);
     },
-    usersPrompt: () => usersTexts(run).prompt,
+    usersPrompt: () => requestToReview(run.state) ?? usersTexts(run).prompt,
     ask: (question) => ask(run, { ...question, role: gate.id, agent: required(agent, `agent for ${gate.id}`) }),
   };
 }

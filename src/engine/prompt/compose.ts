@@ -1,3 +1,4 @@
+import { openProblem } from "../../core/pull-requests.ts";
 import { fitBytes } from "../../system/fit-bytes.ts";
 import { feedbackSection } from "./feedback.ts";
 import {
@@ -31,7 +32,7 @@ const SECTIONS: PromptSection[] = [
     render: ({ state: { input } }) => input.goal && `## The goal${GAP}${input.goal}`,
   },
   { id: "job", maxBytes: 1000, isFixed: true, render: jobSection },
-  { id: "task", maxBytes: USERS_WORDS, render: ({ task }) => task?.text },
+  { id: "task", maxBytes: USERS_WORDS, render: ({ task, state }) => task?.text ?? openProblem(state)?.text },
   { id: "whole-task", maxBytes: USERS_WORDS, render: ({ recovery }) => recovery?.whole },
   { id: "plan", maxBytes: 3000, render: planSection },
   { id: "notes", maxBytes: USERS_WORDS, render: notesSection },

@@ -1,8 +1,10 @@
 // These sections pass on what earlier iterations did and said. An agent's words are always quoted line by line, so
 // that they can neither start a section nor count as a signal.
+
 import { type Attempt, attemptsAt } from "../../core/attempts.ts";
 import { paragraphs, quoted } from "../../core/markdown.ts";
 import { needsProof, provenBy } from "../../core/proof.ts";
+import { attemptsAtProblem } from "../../core/pull-requests.ts";
 import { defused } from "../../core/signals.ts";
 import { hasFailed, type PastIteration, type State } from "../../core/state.ts";
 import { readyTasks, taskLabel } from "../../core/tasks.ts";
@@ -66,9 +68,10 @@ export function attemptsSection(brief: Brief, bytes: number): string {
 }
 
 function attemptsFor({ state, job }: Pick<Brief, "state" | "job">): Attempt[] {
-  // A repair that follows other work is about another failure.
-  if (job.kind === "repair")
-    return state.streaks.repairs > 0 ? attemptsAt(state, job).slice(-state.streaks.repairs) : [];
+  // A repair or a follow-up that comes after other work is about another failure.
+  const inARow =
+    job.kind === "repair" ? state.streaks.repairs : job.kind === "follow-up" ? attemptsAtProblem(state) : null;
+  if (inARow !== null) return inARow > 0 ? attemptsAt(state, job).slice(-inARow) : [];
   if (job.kind !== "pick") return attemptsAt(state, job);
   const ready = new Set(readyTasks(state.tasks).map(({ id }) => id));
   const task = state.attempts?.findLast((each) => each.task !== null && ready.has(each.task))?.task;

@@ -17,6 +17,7 @@ import { Git } from "../../system/git/git.ts";
 import { newRunId, projectFolder, ralphHome } from "../../system/home.ts";
 import { endingFor } from "../context.ts";
 import { closeOpenWork, LocalDriver } from "../local-driver.ts";
+import { checkOutPull } from "../pull-requests/from-pr.ts";
 import { performStep } from "../steps/steps.ts";
 import { warnOfUsersFiles } from "../work/users-copies.ts";
 import { inheritUnproven } from "./earlier-claims.ts";
@@ -55,6 +56,8 @@ export async function withNewRun<T>(
   work: Work<T>,
 ): Promise<T> {
   await refuseUnjudgedLeftovers({ input, settings }, host.env);
+  if (input.pullRequest && destination && !settings.worktree)
+    await checkOutPull(new Git(input.root, host.env), destination, input.pullRequest.head);
   const last = lastRun(host, input.root)?.state;
   // A run that died printed no summary, so the next run's summary must say what its agent destroyed.
   const hasDied = last && !last.ending && !last.input.temporal;

@@ -1,9 +1,11 @@
 // These conditions must hold before a run starts or resumes. Each `refuse…` function throws a `UsageError`.
+
 import { existsSync, realpathSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { allAgents, isSameAgent } from "../../core/agent-choice.ts";
 import { wantsConfinement } from "../../core/confinement.ts";
 import { UsageError } from "../../core/errors.ts";
+import { goalOf } from "../../core/pull-requests.ts";
 import { hasWorktree } from "../../core/run-branch.ts";
 import type { Input, Settings } from "../../core/settings.ts";
 import { pathMatcher } from "../../system/files/globs.ts";
@@ -43,6 +45,47 @@ export async function refuseConflicts(
   await attempt("run", () => refuseInvalidLaneSettings(input, settings));
   await attempt("run", () => refuseIneffectiveFlags(input, settings, flags, choices));
   await attempt("work", () => refuseTimerWithTracker(input, settings));
+  await attempt("run", () => refuseInvalidPullSettings(input, settings));
+}
+
+function refuseInvalidPullSettings(input: Input, settings: Settings): void {
+  const { prPerTask, fromPr, every } = settings;
+  const whole = "it is about all of the work, and no branch has that";
+  const cases: [applies: unknown, cause: string, fix?: string][] = [
+    [
+      fromPr && !input.pullRequest,
+      "from-pr cannot be set in the settings file.",
+      "Pass it to `ralph run` as --from-pr.",
+    ],
+    [fromPr && !goalOf(settings), "--until open leaves --from-pr nothing to do."],
+    [
+      !prPerTask && every !== 0 && goalOf(settings),
+      "--until cannot go with --every: one pull request would never be finished.",
+      "Give each issue its own, with --pr-per-task.",
+    ],
+    [
+      prPerTask && input.endsOnPromise,
+      "--pr-per-task needs tasks, and there are none.",
+      "Turn the prompt into a task list with `ralph plan`, or use --pr.",
+    ],
+    [
+      prPerTask && hasWorktree({ input, settings }),
+      "--pr-per-task cannot go with --parallel or --worktree: it changes branch in this folder.",
+    ],
+    [
+      prPerTask && settings.pick === "agent",
+      "--pr-per-task cannot go with --pick agent: the branch is made before the agent starts.",
+    ],
+    [prPerTask && input.goal !== null, `--pr-per-task cannot go with --goal: ${whole}.`],
+    [prPerTask && settings.hiddenChecks.length > 0, `--pr-per-task cannot go with --hidden-check: ${whole}.`],
+    [
+      prPerTask && input.plan?.criteria,
+      `--pr-per-task cannot check the plan's list of criteria: ${whole}.`,
+      "Use --pr.",
+    ],
+  ];
+  const [, cause, fix = "Leave one of them out."] = cases.find(([applies]) => applies) ?? [];
+  if (cause) throw new UsageError(cause, fix);
 }
 
 /** No agent is called while a timer waits for issues, so none could choose the wait or work towards a goal. */

@@ -13,6 +13,7 @@ import { refuseOldGit } from "../../system/git/repository.ts";
 import { workingFolder } from "../../system/home.ts";
 import { retryUntil } from "../../system/http/http.ts";
 import { openTaskSource, validatePlan } from "../../tasks/sources.ts";
+import { refuseStrangersCode } from "../pull-requests/from-pr.ts";
 import type { Choices } from "../settings/choices.ts";
 import { refuseUnsoundCheckout } from "../work/sound-git.ts";
 import { checkSandbox, refuseConflicts, refuseMistypedCheck } from "./preconditions.ts";
@@ -43,7 +44,9 @@ export async function refuseImpossibleResume(
   // On Temporal, each worker checks the rest for itself.
   if (input.temporal) return;
   refuseMistypedCheck(flags, input.cwd, env);
-  if ((settings.push || settings.pullRequest) && !hasWorktree(state)) await refuseOtherBranch(git, folder, settings);
+  refuseStrangersCode(input, settings);
+  if ((settings.push || settings.pullRequest) && !hasWorktree(state) && !settings.prPerTask)
+    await refuseOtherBranch(git, folder, settings);
   // After a crash the agent may have left the list broken, and the run will then restore it.
   const cwd = deliversWork(state) ? input.cwd : workingFolder(folder, state);
   if (input.tasksFile && !state.current && !state.merge && existsSync(cwd))

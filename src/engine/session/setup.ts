@@ -5,6 +5,7 @@ import { createAgent, defaultAgent } from "../../agents/agents.ts";
 import { allAgents } from "../../core/agent-choice.ts";
 import type { LeftOutCheck } from "../../core/checks.ts";
 import { defaultSettings } from "../../core/default-settings.ts";
+import { goalOf } from "../../core/pull-requests.ts";
 import { chooseChecks, type Input, type Settings } from "../../core/settings.ts";
 import { refuseImpossibleChoice, withChoice } from "../../core/task-choice.ts";
 import { type Detected, detectAtStart } from "../../gates/stacks/detect.ts";
@@ -12,12 +13,13 @@ import { lacking } from "../../gates/stacks/missing-tools.ts";
 import { openForge, refuseOtherForgesIssues } from "../../services/forges.ts";
 import { findSecrets, type Secrets } from "../../services/notify/secrets.ts";
 import { previewIssues } from "../../services/preview-issues.ts";
-import { type Destination, findDestination } from "../../services/publish/destination.ts";
+import { type Destination, findDestination, localBranchOf } from "../../services/publish/destination.ts";
 import { Git } from "../../system/git/git.ts";
 import { refuseOldGit } from "../../system/git/repository.ts";
 import { refuseUnfinishedOperation } from "../../system/git/unfinished.ts";
 import { type RetryPolicy, retryUntil } from "../../system/http/http.ts";
 import type { Plan } from "../../tasks/source.ts";
+import { findPull, refuseStrangersCode, type TakenPull } from "../pull-requests/from-pr.ts";
 import { refuseBlanks } from "../settings/blanks.ts";
 import { type Choices, settingsFrom } from "../settings/choices.ts";
 import { readConfigFile } from "../settings/config-file.ts";
@@ -46,6 +48,8 @@ export interface Request extends Pick<Input, "root" | "cwd" | "promptText"> {
   /** A driver gives the reason here if it already knows that it cannot confine the agent. */
   unconfinedBecause?: string | undefined;
   custom?: Custom;
+  /** This is the pull request that `--from-pr` names. */
+  pull?: TakenPull | undefined;
 }
 
 export interface Configured extends Request {
@@ -76,7 +80,9 @@ export type Project = Omit<Setup, "agent"> & { hasWork: boolean };
 
 /** Sets a run up, and throws the first refusal. `ralph doctor` takes the same two steps, and lists every refusal. */
 export async function setUp(request: Request, env: NodeJS.ProcessEnv, retry = retryUntil()): Promise<Setup> {
-  const configured = await readSettings(request, env);
+  const number = request.flags["from-pr"];
+  const pull = number ? await findPull(new Git(request.root, env), { ...request, number }, retry) : undefined;
+  const configured = await readSettings({ ...request, pull }, env);
   return { ...(await readProject(configured, retry)), agent: createAgent(configured.settings, env) };
 }
 
@@ -88,10 +94,19 @@ export async function readSettings(
 ): Promise<Configured> {
   const { root, cwd, flags, isForWorkers } = request;
   const git = new Git(root, env);
-  const file = (await attempt("settings", () => readConfigFile(cwd))) ?? {};
+  const file = request.pull?.file ?? (await attempt("settings", () => readConfigFile(cwd))) ?? {};
   const settings = settingsFrom(defaultSettings(defaultAgent(env)), file, flags);
   await attempt("git", () =>
-    refuseOldGit(git, settings.lanes > 1 ? "--parallel" : isForWorkers ? "Temporal" : "Ralph"),
+    refuseOldGit(
+      git,
+      settings.lanes > 1
+        ? "--parallel"
+        : goalOf(settings) || settings.prPerTask
+          ? "--until"
+          : isForWorkers
+            ? "Temporal"
+            : "Ralph",
+    ),
   );
   await attempt("git", () => refuseUnfinishedOperation(git));
   if (!isForWorkers) await attempt("checks", () => refuseMistypedCheck(flags, cwd, env));
@@ -104,16 +119,19 @@ export async function readProject(
   retry: RetryPolicy,
   attempt = throwRefusal,
 ): Promise<Project> {
-  const { cwd, flags, choices, settings, git, custom, isForWorkers, isDry, unconfinedBecause } = configured;
+  const { cwd, flags, choices, settings, git, custom, isForWorkers, isDry, unconfinedBecause, pull } = configured;
   const { env } = git;
   const secrets = await attempt("run", () => findSecrets(settings, choices.notify, env));
-  await attempt("work", () => refuseBlanks(configured));
+  if (!pull) await attempt("work", () => refuseBlanks(configured));
   const work = await attempt("work", async () => {
+    if (pull) return { input: await inputOfPull(configured, pull), plan: null };
     const tracker = (await chooseTracker(choices, git)) ?? custom?.tracker?.choice ?? null;
     return findInput({ ...configured, tracker });
   });
   const found = work?.input ?? (await inputWithoutWork(configured));
-  const input = (await attempt("run", () => placeInput(found, settings, git))) ?? found;
+  const placed = (await attempt("run", () => placeInput(found, settings, git))) ?? found;
+  const { detached: _, ...onBranch } = placed;
+  const input = pull && !settings.worktree ? { ...onBranch, branch: localBranchOf(pull.destination) } : placed;
   if (work) await refuseConflicts({ ...configured, input }, attempt);
 
   const agents = await attempt("agent", () =>
@@ -126,7 +144,7 @@ export async function readProject(
     await attempt("checks", () => refuseMistypedCheck({ "final-check": settings.finalChecks }, cwd, env));
   await attempt("run", () => refuseUntrackedScripts(input, settings, git));
 
-  const destination = await attempt("run", () => verifyDestination(configured, retry));
+  const destination = pull?.destination ?? (await attempt("run", () => verifyDestination(configured, retry)));
   const { tracker } = input;
   const listed = tracker
     ? await attempt("run", () => previewIssues(tracker, git, retry, custom?.tracker?.open(retry)))
@@ -158,6 +176,13 @@ export async function readProject(
 /** Describes the project's folders and instruction files, for a command that has no prompt and no tasks to read. */
 export async function inputWithoutWork({ root, cwd }: Pick<Request, "root" | "cwd">): Promise<Input> {
   return (await findInput({ root, cwd, promptText: "Any work", choices: {}, tracker: null })).input;
+}
+
+async function inputOfPull(configured: Configured, { head, isStrangers }: TakenPull): Promise<Input> {
+  const pullRequest = { head, isStrangers };
+  const input = { ...(await inputWithoutWork(configured)), promptText: null, endsOnPromise: false, pullRequest };
+  refuseStrangersCode(input, configured.settings, configured.flags["from-anyone"] === true);
+  return input;
 }
 
 /** Finds where the work is to be pushed. For a pull request it also asks the forge, so that a bad token shows now. */

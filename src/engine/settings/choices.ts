@@ -60,6 +60,7 @@ export function applyChoices(base: Settings, choices: Choices): Settings {
     hooks: Object.fromEntries(hooks),
     measures: choices.measure ?? base.measures,
     ...(sandbox !== undefined && { sandbox, confine: sandbox }),
+    ...((choices["pr-per-task"] || choices["from-pr"]) && { pullRequest: true }),
     ...(choices["no-review"] && !choices.review && { review: null }),
     ...(choices.review === "none" && { noReview: true }),
     ...(choices["no-checks"] && { checks: [], measures: [], proof: choices.proof ?? "off" }),

@@ -28,8 +28,11 @@ const GENERAL_FIX = 'Write each key once, as in max-time = "2h", or for a list c
 
 export function readConfigFile(cwd: string): Choices {
   const path = join(cwd, CONFIG_FILE);
-  if (!existsSync(path)) return {};
-  const { measure, ...values } = parseToml(withoutBom(readTextFile(path, CONFIG_FILE)));
+  return existsSync(path) ? parseConfig(readTextFile(path, CONFIG_FILE)) : {};
+}
+
+export function parseConfig(text: string): Choices {
+  const { measure, ...values } = parseToml(withoutBom(text));
   const unknown = Object.keys(values).find((key) => !Object.hasOwn(OPTIONS, key));
   if (unknown !== undefined)
     throw new UsageError(`${CONFIG_FILE} has an unknown key, "${withoutAddresses(unknown)}".`, hint(unknown));

@@ -19,7 +19,8 @@ export async function chooseTracker(choices: Choices, git: Git, flag = "--tasks"
   const own = FILTER_NAMES.filter((filter) => definition?.options[filter]);
   // `--repo` also names the repository of a pull request, whatever the source of the tasks is.
   const misplaced = FILTER_NAMES.find(
-    (filter) => choices[filter] && !own.includes(filter) && !(filter === "repo" && choices.pr),
+    (filter) =>
+      choices[filter] && !own.includes(filter) && !(filter === "repo" && (choices.pr || choices["pr-per-task"])),
   );
   if (misplaced) {
     const owners = TRACKER_NAMES.filter((each) => TRACKERS.get(each)?.options[misplaced]);

@@ -51,7 +51,12 @@ export async function takeBaseline(run: Run): Promise<void> {
   if (!state.origin) await snapshots.keep(refs.iteration(state.runId, 0), files, "The files at the start");
 
   const lastHead = state.files?.head;
-  if (lastHead && lastHead !== files.head && !(await isAncestor(snapshots.git, lastHead, "HEAD"))) {
+  if (
+    lastHead &&
+    !state.branchMove &&
+    lastHead !== files.head &&
+    !(await isAncestor(snapshots.git, lastHead, "HEAD"))
+  ) {
     run.record({
       type: "notice",
       text: "HEAD no longer has this run's last commit, as after a change of branch. The run goes on from HEAD.",

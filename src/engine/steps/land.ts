@@ -9,6 +9,7 @@ import { refs } from "../../system/git/refs.ts";
 import { hasHooks } from "../../system/git/repository.ts";
 import type { Run } from "../context.ts";
 import { runInlineGates } from "../gates/inline.ts";
+import { concludeMerge } from "../pull-requests/merging.ts";
 import { commitWork, uncommittedWork, untrackedByAgent } from "../work/committing.ts";
 import { awaitGitLocks } from "../work/git-locks.ts";
 import { noteUncommittedWork } from "../work/left-out.ts";
@@ -54,7 +55,8 @@ async function accept(run: Run, { evidence }: Assessment): Promise<Landing | nul
     return null;
   }
 
-  const files = result ? await (hasGitHooks ? snapshots.take() : afterPlainCommit(run, now, paths)) : now;
+  const committed = result ? await (hasGitHooks ? snapshots.take() : afterPlainCommit(run, now, paths)) : now;
+  const files = await concludeMerge(run, committed, evidence);
   await watchHook(run, now, files, paths);
   if (files.checkPrint !== evidence.files.checkPrint) {
     run.record({ type: "notice", text: "Files changed during the commit, as by a git hook, so the checks run again." });

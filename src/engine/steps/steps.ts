@@ -7,6 +7,9 @@ import type { Run } from "../context.ts";
 import { runGate } from "../gates/step.ts";
 import { allOf, type Lanes, prepareLane } from "../lanes/lanes.ts";
 import { endMerge, merge } from "../lanes/merge.ts";
+import { moveBranch, startBranch } from "../pull-requests/branches.ts";
+import { follow } from "../pull-requests/follow.ts";
+import { setProblemAside, writeConflictMarkers } from "../pull-requests/merging.ts";
 import { recordLeftOut } from "../work/left-out.ts";
 import { undoRejected } from "../work/shelving.ts";
 import { abandon } from "./abandon.ts";
@@ -36,6 +39,7 @@ type StepFunction<Step> = (run: Run, step: Step, context: StepContext) => Promis
 /** Each kind of step has a function here. Local runs call them, and Temporal's workers offer each as an activity. */
 export const STEPS: { [Kind in WorkStep["kind"]]: StepFunction<StepOf<Kind>> } = {
   async baseline(run, _, { lanes }) {
+    await moveBranch(run);
     if (lanes && !run.state.origin) return allOf([takeBaseline(run), lanes.warmUp()]);
     await takeBaseline(run);
     await recordLeftOut(run);
@@ -49,6 +53,7 @@ export const STEPS: { [Kind in WorkStep["kind"]]: StepFunction<StepOf<Kind>> } =
   async iterate(run, step, { onPrepared }) {
     const prepared = await (mayRepeatClaims(run.state, step.job) ? repeatClaims : prepare)(run, step);
     onPrepared?.();
+    if (prepared) await writeConflictMarkers(run);
     if (prepared && !run.cancel.aborted) await runAgent(run, prepared);
   },
   restore: restoreApproved,
@@ -75,6 +80,9 @@ export const STEPS: { [Kind in WorkStep["kind"]]: StepFunction<StepOf<Kind>> } =
     lanes?.showTip();
   },
   "undo-rejected": undoRejected,
+  follow,
+  "set-problem-aside": setProblemAside,
+  "start-branch": startBranch,
   "final-sync": async (run, { ending }) => run.sync.close(run, await run.taskList.unlessWorkIsUnread(ending)),
   "after-run": (run, { ending }, { grace }) => afterRun(run, ending, grace),
 };

@@ -103,6 +103,7 @@ function summaryOf({ state, snapshots }: Run, { job, assessment }: Judged, chang
   const work = listless.filter(({ path }) => !isNotesFile(path));
   const files = (work.length > 0 ? work : listless).map((each) => ({ ...each, isTest: looksLikeTest(each.path) }));
   const task = state.tasks.find(({ id }) => id === (verdict.closed[0]?.task ?? evidence.claims.subject));
+  if (job.kind === "follow-up") return { type: "fix", text: job.title };
   if (!task) return job.kind === "repair" ? { type: "fix", text: "Repair the failing checks" } : summaryOfFiles(files);
   if (verdict.block) return { type: "chore", text: `Mark as blocked: ${taskLabel(task)}` };
   if (verdict.parts?.length) return { type: "chore", text: `Split into smaller tasks: ${taskLabel(task)}` };

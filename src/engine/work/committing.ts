@@ -22,6 +22,8 @@ export async function uncommittedWork({ state, snapshots }: Run, now: Snapshot):
   const ours = new Set([...deferred, ...[...changed, ...committed.filter(({ to }) => to)].map(({ path }) => path)]);
   // A file that is on disk but in no snapshot is one that Ralph leaves alone.
   const isLeftOut = (path: string): boolean => statFile(join(git.root, path))?.isFile() ?? false;
+  // The ticks of neighbouring tasks would make every pull request conflict with the next.
+  if (state.settings.prPerTask) for (const path of snapshots.special.tasks) ours.delete(path);
   return uncommitted.filter(({ path, to }) => ours.has(path) && (to || !isLeftOut(path))).map(({ path }) => path);
 }
 

@@ -1,4 +1,5 @@
 import type { Snapshot } from "../../core/events.ts";
+import { gateSpecs } from "../../core/gates.ts";
 import { acceptedOf, hasPendingWork, required, type State } from "../../core/state.ts";
 import { tasksWithout } from "../../core/steering.ts";
 import { isOpen, type Task, taskLabel } from "../../core/tasks.ts";
@@ -72,6 +73,19 @@ export async function shelveWithdrawnWork(run: Run): Promise<void> {
   // Once the work is shelved, any changes in the files come from a later call, which failed.
   if (await snapshots.git.resolve(refs.shelf(state.runId, iteration))) return;
 
+  const shelf = await shelveAndRecord(run, iteration);
+  const text = `${taskLabel(task)} is now ${task.status}, so the unaccepted work on it is set aside: git show ${shelf}`;
+  run.record({ type: "notice", text, lasting: true });
+}
+
+/** Shelves the last iteration's unaccepted work, when the run turns to something else. */
+export async function shelvePendingWork(run: Run): Promise<void> {
+  const shelf = await shelveAndRecord(run, run.state.numbers.highest);
+  run.record({ type: "notice", text: `The unaccepted work is set aside: git show ${shelf}`, lasting: true });
+}
+
+async function shelveAndRecord(run: Run, iteration: number): Promise<string> {
+  const { state, snapshots } = run;
   const shelf = await shelveWork(run, await snapshots.take(), iteration);
   const files = await snapshots.take();
   await snapshots.keep(refs.tree(state.runId, files.tree), files, "The files after shelving");
@@ -82,9 +96,9 @@ export async function shelveWithdrawnWork(run: Run): Promise<void> {
     // No check has run on a person's edits while the work lay on top of them.
     accepted: { ...acceptedOf(state), files, checks: [] },
     projectChecks: state.projectChecks,
+    gates: gateSpecs(state),
   });
-  const text = `${taskLabel(task)} is now ${task.status}, so the unaccepted work on it is set aside: git show ${shelf}`;
-  run.record({ type: "notice", text, lasting: true });
+  return shelf;
 }
 
 function findWithdrawn(state: State): { task: Task; iteration: number } | null {

@@ -36,10 +36,12 @@ export async function refuseUnsoundGit(git: Git, state: State): Promise<void> {
 async function branchToReturnTo(git: Git, state: State, current: string | null): Promise<string | null> {
   const { input, settings, runId, lane } = state;
   const own = runBranch(runId);
+  if (state.branchMove) return null;
+  if (state.pullBranch) return lane !== null || current === state.pullBranch ? null : state.pullBranch;
   if (lane !== null || current === own) return null;
   if (hasWorktree(state)) return own;
   if (current === input.branch) return null;
   // With `--pr` the run leaves the user's branch for its own, unless it began on an earlier run's.
-  const wanted = settings.pullRequest && !input.branch?.startsWith(RUN_BRANCH) ? own : input.branch;
+  const wanted = settings.pullRequest && !settings.fromPr && !input.branch?.startsWith(RUN_BRANCH) ? own : input.branch;
   return wanted !== null && (await git.resolve(`refs/heads/${wanted}`)) !== null ? wanted : null;
 }

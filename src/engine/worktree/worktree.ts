@@ -64,8 +64,9 @@ export async function openWorktree(users: Git, run: Pick<Run, "state" | "record"
 }
 
 /** Resolves to the removed branch's last tip, or to the user's last commit. An empty repository gets a first commit. */
-async function startingPoint(users: Git, { runId, files }: State): Promise<string> {
-  const known = (await users.resolve(refs.tip(runId))) ?? files?.head ?? (await users.head());
+async function startingPoint(users: Git, { runId, files, input }: State): Promise<string> {
+  const known =
+    (await users.resolve(refs.tip(runId))) ?? files?.head ?? input.pullRequest?.head ?? (await users.head());
   return known ?? users.run(["commit-tree", await users.treeish(null)], { input: "Start the project" });
 }
 

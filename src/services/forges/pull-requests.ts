@@ -39,6 +39,7 @@ type ApiComment = z.infer<typeof ApiComment>;
 export const ApiReview = ApiComment.omit({ created_at: true }).extend({
   state: z.string(),
   submitted_at: z.nullish(z.string()),
+  commit_id: z.nullish(z.string()),
   /** GitHub has the state `DISMISSED` instead. */
   dismissed: z.optional(z.boolean()),
 });
@@ -80,18 +81,29 @@ export async function toPullRequestState(
     author: await toAuthor(api, pull.user),
     fork: isOwn ? null : { cloneUrl: repo?.clone_url ?? null, maintainersMayPush },
     hasConflict,
-    approval: await findApproval(api, pull.number),
+    ...(await findApproval(api, pull.number)),
   };
 }
 
-async function findApproval(api: RepoApi, number: number): Promise<PullRequestState["approval"]> {
-  const lastWords = new Map<string | undefined, PullRequestState["approval"]>();
-  for (const { state, dismissed, user } of await api.all(`pulls/${number}/reviews`, ApiReview)) {
+async function findApproval(
+  api: RepoApi,
+  number: number,
+): Promise<Pick<PullRequestState, "approval" | "approvedCommits">> {
+  const lastWords = new Map<
+    string | undefined,
+    { word: PullRequestState["approval"]; commit: string | null | undefined }
+  >();
+  for (const { state, dismissed, user, commit_id: commit } of await api.all(`pulls/${number}/reviews`, ApiReview)) {
     const verdict = VERDICTS[state];
-    if (verdict && (await api.mayWrite(user?.login))) lastWords.set(user?.login, dismissed ? "none" : verdict);
+    if (verdict && (await api.mayWrite(user?.login)))
+      lastWords.set(user?.login, { word: dismissed ? "none" : verdict, commit });
   }
   const words = [...lastWords.values()];
-  return (["changes-requested", "approved"] as const).find((word) => words.includes(word)) ?? "none";
+  return {
+    approval:
+      (["changes-requested", "approved"] as const).find((each) => words.some(({ word }) => word === each)) ?? "none",
+    approvedCommits: words.flatMap(({ word, commit }) => (word === "approved" && commit) || []),
+  };
 }
 
 async function toAuthor(api: RepoApi, user: z.infer<typeof User>): Promise<Author> {

@@ -9,7 +9,7 @@ import { tryLoadRun } from "../../store/runs.ts";
 import { readRecord } from "../../system/files/record.ts";
 import type { Git } from "../../system/git/git.ts";
 import { findInHistory } from "../../system/git/history.ts";
-import { currentBranch, findRemote } from "../../system/git/remotes.ts";
+import { currentBranch, findRemote, parseRemote, type Remote } from "../../system/git/remotes.ts";
 import type { Snapshots } from "../../system/git/snapshots/snapshots.ts";
 import { listRuns, projectFolder, ralphHome, runFolder } from "../../system/home.ts";
 import type { Sandbox } from "../../system/process/program.ts";
@@ -19,12 +19,18 @@ import { findRepo } from "../forges.ts";
 export interface Destination {
   remote: string;
   branch: string;
+  /** The branch has this name here, if it has another on the remote. */
+  local?: string;
+  /** The branch is in the repository at this address, such as a fork, and not in the remote's. */
+  pushTo?: string;
   pullRequest: {
     repo: string;
     /** This account owns the repository that is pushed to, which may be a fork. */
     owner: string;
     /** Null stands for the repository's default branch. */
     base: string | null;
+    /** If the remote is a fork, the base is fetched from this remote or address. */
+    upstream?: string;
   } | null;
 }
 
@@ -56,15 +62,10 @@ export function publicationFile(runFolder: string): string {
 /** Returns the current branch and its remote, or refuses if it cannot be pushed. `--pr` later leaves that branch. */
 export async function findDestination(git: Git, settings: Settings, namedRepo?: string | null): Promise<Destination> {
   const flag = settings.pullRequest ? "--pr" : "--push";
-  const [branch, remote] = await Promise.all([currentBranch(git), findRemote(git)]);
+  const branch = await currentBranch(git);
   if (branch === null)
     throw new UsageError(`${flag} needs a branch, and HEAD is detached.`, "Make one with `git switch -c NAME`.");
-  if (!remote) {
-    throw new UsageError(
-      `${flag} needs a remote, and this branch has none.`,
-      "Add one with `git remote add origin URL`, or choose one with `git config remote.pushDefault NAME`.",
-    );
-  }
+  const remote = await requireRemote(git, flag);
   if (!settings.pullRequest) return { remote: remote.name, branch, pullRequest: null };
 
   if ((await git.head()) === null)
@@ -72,9 +73,37 @@ export async function findDestination(git: Git, settings: Settings, namedRepo?: 
   const { repo, owner } = await findRepo(git, namedRepo);
   const from = branch.startsWith(RUN_BRANCH) ? await git.ask(["config", "--get", baseKey(branch)]) : branch;
   const isShared = from !== null && (await git.resolve(`refs/remotes/${remote.name}/${from}`)) !== null;
-  const isFork = owner.toLowerCase() !== repo.split("/")[0]?.toLowerCase();
-  const base = isShared && !isFork ? from : null;
-  return { remote: remote.name, branch, pullRequest: { repo, owner, base } };
+  const upstream = await findUpstream(git, remote, { repo, owner });
+  const base = isShared && !upstream ? from : null;
+  return { remote: remote.name, branch, pullRequest: { repo, owner, base, ...(upstream && { upstream }) } };
+}
+
+export async function requireRemote(git: Git, flag: string): Promise<Remote> {
+  const remote = await findRemote(git);
+  if (remote) return remote;
+  throw new UsageError(
+    `${flag} needs a remote, and this branch has none.`,
+    "Add one with `git remote add origin URL`, or choose one with `git config remote.pushDefault NAME`.",
+  );
+}
+
+/** If the remote is a fork that `owner` has of `repo`, resolves to the remote that has `repo` itself, or to its address. */
+export async function findUpstream(
+  git: Git,
+  fork: Remote,
+  { repo, owner }: { repo: string; owner: string },
+): Promise<string | null> {
+  if (owner.toLowerCase() === repo.split("/")[0]?.toLowerCase()) return null;
+  for (const name of (await git.run(["remote"])).split("\n")) {
+    const address = await git.run(["remote", "get-url", "--", name]);
+    if (parseRemote(address).repo?.toLowerCase() === repo.toLowerCase()) return name;
+  }
+  // The address is stored, so it does without the remote's credentials.
+  return fork.address.replace(/^(https?:\/\/)[^/]*@/, "$1").replace(/[^/:]+\/[^/]+\/?$/, `${repo}.git`);
+}
+
+export function localBranchOf({ local, branch }: Destination): string {
+  return local ?? branch;
 }
 
 /** If the run's `branch` lacks a commit, resolves to another branch that has it. */
@@ -93,7 +122,7 @@ export function mergeCommand(into: string, from: string): string {
 /** A resumed run must commit on the branch that it publishes, and find its work there. */
 export async function refuseOtherBranch(git: Git, runFolder: string, settings: Settings): Promise<void> {
   const publication = readRecord<Publication>(publicationFile(runFolder));
-  const { branch } = publication ?? (await findDestination(git, settings));
+  const branch = localBranchOf(publication ?? (await findDestination(git, settings)));
   const unpushed = publication?.tip !== publication?.pushed && publication?.tip;
   const stray = unpushed && (await findStrayWork(git, branch, unpushed));
   if (stray) {

@@ -2,13 +2,16 @@ import { failing } from "../../core/checks.ts";
 import type { Undelivered } from "../../core/endings.ts";
 import { UsageError } from "../../core/errors.ts";
 import { type Ending, isFinished } from "../../core/events.ts";
+import { isFollowing } from "../../core/pull-requests.ts";
 import { deliversWork, hasWorktree, RUN_BRANCH, runBranch } from "../../core/run-branch.ts";
-import { isAccepted, required } from "../../core/state.ts";
-import { some } from "../../core/text.ts";
+import { isAccepted, required, type State } from "../../core/state.ts";
+import { sentence, some } from "../../core/text.ts";
 import { readRecord, replaceFile } from "../../system/files/record.ts";
 import type { Git } from "../../system/git/git.ts";
 import { isAncestor } from "../../system/git/history.ts";
 import type { RetryPolicy } from "../../system/http/http.ts";
+import type { Forge } from "../forge.ts";
+import { openForge } from "../forges.ts";
 import {
   baseKey,
   type Destination,
@@ -19,6 +22,7 @@ import {
   type PublishedRun,
   publicationFile,
 } from "./destination.ts";
+import type { PullRemote } from "./pull-remote.ts";
 import type { Push, PushFailure } from "./push.ts";
 
 const CHECK_FAILS: PushFailure = { cause: "a check fails", next: "ralph resume" };
@@ -42,6 +46,7 @@ export class Publisher {
   readonly #file: string;
   readonly #uses: Dependencies;
   #lastFailure: PushFailure | null = null;
+  #forge: Forge | undefined;
 
   constructor(runFolder: string, uses: Dependencies) {
     this.#uses = uses;
@@ -52,10 +57,14 @@ export class Publisher {
   /** Fixes the destination. A pull request gets a branch of its own, unless an earlier run's is checked out. */
   async open(run: PublishedRun, destination: Destination): Promise<void> {
     const hasOwn = hasWorktree(run.state) && !deliversWork(run.state);
-    const isNew = hasOwn || (destination.pullRequest !== null && !destination.branch.startsWith(RUN_BRANCH));
-    const branch = isNew ? runBranch(run.state.runId) : destination.branch;
-    const { publication, notice } = newPublication({ ...destination, branch });
+    const { fromPr, prPerTask } = run.state.settings;
+    const own = runBranch(run.state.runId);
+    const isNew =
+      !fromPr && (hasOwn || (destination.pullRequest !== null && !destination.branch.startsWith(RUN_BRANCH)));
+    const branch = isNew || prPerTask ? own : destination.branch;
+    const { publication, notice } = newPublication({ ...destination, branch, ...(fromPr && hasOwn && { local: own }) });
     this.save(publication);
+    if (prPerTask) return;
     const { git } = run.snapshots;
     const base = destination.pullRequest?.base;
     if (isNew && !hasOwn) await git.run(["switch", "--quiet", "--no-track", "--create", branch]);
@@ -65,6 +74,7 @@ export class Publisher {
 
   /** Takes the last accepted iteration's commit as the tip, if that commit has all of the iteration's work. */
   note({ state }: PublishedRun): void {
+    if (isFollowing(state)) return;
     const { landing, assessment } =
       state.recent.findLast((each) => each.assessment && isAccepted(each.assessment.verdict)) ?? {};
     if (assessment && landing?.deferred.length === 0 && landing.files.head !== state.origin?.head)
@@ -86,11 +96,8 @@ export class Publisher {
   async exchange(run: PublishedRun, asDraft = false): Promise<void> {
     const { settings } = run.state;
     if (!settings.push && !settings.pullRequest) return;
-    if (!this.publication) {
-      await this.open(run, await findDestination(this.#uses.users, settings, run.state.input.tracker?.repo));
-      this.note(run);
-    }
-    const publication = required(this.publication, "destination");
+    const publication = await this.#requirePublication(run);
+    if (isFollowing(run.state)) return;
     const { tip, pushed, isRed } = publication;
     if (tip === null || tip === pushed) return;
     // The end of the run may have pushed a person's commits on top of it.
@@ -106,6 +113,7 @@ export class Publisher {
   /** Pushes what is left, and opens or updates the pull request. With `awaiting`, an issue waits for a push. */
   async close(run: PublishedRun, ending: Ending, awaiting: boolean): Promise<Published> {
     if (!this.publication) return { undelivered: [], remarks: [] };
+    if (isFollowing(run.state)) return { undelivered: [], remarks: describePulls(run.state) };
     const { accepted, origin } = run.state;
     const { remote, branch, pullRequest } = this.publication;
     const { head } = accepted?.files ?? {};
@@ -140,6 +148,25 @@ export class Publisher {
     return pushed ? [`The rollback has not changed ${what}. It goes there with the next accepted commit.`] : [];
   }
 
+  /** Connects once for the whole session, because the forge remembers its ETags and rate limits. */
+  async connect(run: PublishedRun): Promise<PullRemote> {
+    const to = await this.#requirePublication(run);
+    const { retry, push } = this.#uses;
+    this.#forge ??= await openForge(run.snapshots.git, required(to.pullRequest, "pull request").repo, retry);
+    const onPushed = (commit: string): void => this.save({ ...to, tip: commit, pushed: commit, isRed: false });
+    return new (await import("./pull-remote.ts")).PullRemote(run, to, { forge: this.#forge, retry, push, onPushed });
+  }
+
+  /** The destination is missing if `resume` has added `--push`, or if the run died in its first moment. */
+  async #requirePublication(run: PublishedRun): Promise<Publication> {
+    if (this.publication) return this.publication;
+    const { settings, input } = run.state;
+    if (settings.fromPr) throw new UsageError("The run died before it had begun.", "Start a new one.");
+    await this.open(run, await findDestination(this.#uses.users, settings, input.tracker?.repo));
+    this.note(run);
+    return required<Publication>(this.publication, "destination");
+  }
+
   #setTip(tip: string | null, isRed: boolean): void {
     const before = this.publication;
     if (before && (tip !== before.tip || isRed !== before.isRed)) this.save({ ...before, tip, isRed });
@@ -149,6 +176,18 @@ export class Publisher {
     replaceFile(this.#file, JSON.stringify(publication));
     this.publication = publication;
   }
+}
+
+/** Says where each pull request stands, and what the remote lacks. */
+function describePulls({ pulls = [], pullBranch, accepted }: State): string[] {
+  return pulls.flatMap(({ branch, opened, published, standing, problem, start }) => {
+    const head = branch === pullBranch ? accepted?.files.head : null;
+    const stands = problem ? `being worked on (${problem.title})` : (standing?.reason ?? "open");
+    if (standing?.status === "empty") return `No commit was made on ${branch}, so there is no pull request.`;
+    if (!opened) return head === start ? [] : `The branch ${branch} has no pull request yet.`;
+    const lacks = head && published && head !== published.head ? ` The last commits of ${branch} are not pushed.` : "";
+    return [`Pull request: ${opened.url}`, `${sentence(`It is ${stands}`)}${lacks}`];
+  });
 }
 
 function notPushed({ branch, remote }: Destination, { cause }: PushFailure): string {

@@ -11,7 +11,7 @@ import type { Exit } from "../../system/process/program.ts";
 import { Supervisor } from "../../system/process/supervisor.ts";
 import { isProgram } from "../../system/process/which.ts";
 import { ownTokens } from "../tokens.ts";
-import { findStrayWork, mergeCommand, type Publication, type PublishedRun } from "./destination.ts";
+import { findStrayWork, localBranchOf, mergeCommand, type Publication, type PublishedRun } from "./destination.ts";
 
 const TIMEOUT_MS = 10 * 60_000;
 const NO_PROMPTS = {
@@ -43,10 +43,11 @@ export type Push = (
 export const push: Push = async (run, to, commit, stop) => {
   const { git } = run.snapshots;
   const target = `${shellQuote(to.remote)} ${shellQuote(to.branch)}`;
-  if (!(await isAncestor(git, commit, `refs/heads/${to.branch}`))) {
-    const stray = await findStrayWork(git, to.branch, commit);
+  const local = localBranchOf(to);
+  if (!(await isAncestor(git, commit, `refs/heads/${local}`))) {
+    const stray = await findStrayWork(git, local, commit);
     const cause = stray ? `the work is on ${stray}` : "the work is not on that branch here";
-    return { cause, next: `${mergeCommand(to.branch, stray ?? commit)} && ralph resume` };
+    return { cause, next: `${mergeCommand(local, stray ?? commit)} && ralph resume` };
   }
   const known = [`--remotes=${to.remote}`, ...(to.pushed ? [to.pushed] : [])];
   const unpublishable = await findUnpublishable(run.snapshots, commit, known);
@@ -58,7 +59,8 @@ export const push: Push = async (run, to, commit, stop) => {
   }
 
   const options = ["--quiet", "--no-follow-tags", "--recurse-submodules=no"];
-  const args = [...(await hookOptions(run)), "push", ...options, "--", to.remote, `${commit}:refs/heads/${to.branch}`];
+  const where = [to.pushTo ?? to.remote, `${commit}:refs/heads/${to.branch}`];
+  const args = [...(await hookOptions(run)), "push", ...options, "--", ...where];
   const lines: string[] = [];
   const { code, stopped } = await callRemote(git, args, { log: join(run.folder, "push.log"), stop }, (line) => {
     if (lines.length < 3 && ERROR_LINE.test(line)) lines.push(line);

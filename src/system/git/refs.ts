@@ -22,6 +22,8 @@ export const refs = {
   attempt: (runId: string, key: number | string): string => `${refs.all(runId)}attempts/${String(key).slice(0, 12)}`,
   /** On Temporal, this holds every object that a worker has named in the journal during one lease. */
   objects: (runId: string, lease: string): string => `${refs.all(runId)}objects/${lease}`,
+  /** This ref holds what the remote had for a pull request's base or head at the last fetch. */
+  fetched: (runId: string, role: "base" | "head"): string => `${refs.all(runId)}fetched/${role}`,
   logs: (runId: string, lease: string): string => `${refs.all(runId)}logs/${lease}`,
   beforeRollback: (runId: string, tree: string): string => `${refs.all(runId)}before-rollback/${tree.slice(0, 12)}`,
 };

@@ -18,6 +18,7 @@ const OLDEST = {
   /** Workers need `git fetch --no-write-fetch-head` and negative refspecs. */
   Temporal: 29,
   /** These use `git merge-tree --write-tree`. */
+  "--until": 38,
   "--parallel": 38,
   "Merging a person's commits": 38,
   "Taking one task out": 38,

@@ -52,10 +52,13 @@ export async function findUnfinishedQuickly(git: Git): Promise<Unfinished | null
 
 /** Returns those of the paths that git left in conflict, and that were added with the markers still in them. */
 export async function addedWithMarkers(git: Git, paths: string[]): Promise<string[]> {
-  const textOf = (path: string): string => readWithoutLinks(git.root, path, MOST_COPIED_BYTES).toString();
-  const marked = paths.filter((path) => CONFLICT_MARKERS.test(textOf(path)));
+  const marked = withMarkers(git, paths);
   if (marked.length === 0) return [];
   return pathsOf(await git.lsFiles(["--resolve-undo"])).filter((path) => marked.includes(path));
+}
+
+export function withMarkers({ root }: Git, paths: string[]): string[] {
+  return paths.filter((path) => CONFLICT_MARKERS.test(readWithoutLinks(root, path, MOST_COPIED_BYTES).toString()));
 }
 
 function pathsOf(entries: string[]): string[] {

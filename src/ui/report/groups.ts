@@ -13,6 +13,7 @@ import type { Attempt, DiffSource, Group } from "./model.ts";
 const JOBS = {
   prompt: "The prompt",
   repair: "Repairing the checks",
+  "follow-up": "Following up the pull request",
   pick: "No task picked",
   task: "A task since removed",
 };

@@ -14,6 +14,7 @@ const WAITS: Record<Wait["cause"], string> = {
   delay: "Next iteration in",
   tick: "Next tick in",
   issues: "Next look for issues in",
+  "pull-request": "Next look at the pull request in",
   "back-off": "Trying again in",
   "usage-limit": "The usage limit resets in",
 };

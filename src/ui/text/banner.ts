@@ -6,6 +6,7 @@ import { describeTasks } from "../../core/describe.ts";
 import type { AgentInfo } from "../../core/events.ts";
 import { describeTarget } from "../../core/notify-targets.ts";
 import { needsProof } from "../../core/proof.ts";
+import { goalOf } from "../../core/pull-requests.ts";
 import { deliversWork, hasWorktree } from "../../core/run-branch.ts";
 import type { AgentChoice, Input, Settings } from "../../core/settings.ts";
 import { costCap } from "../../core/spend.ts";
@@ -84,9 +85,7 @@ export function banner(
       Reviewer: describeReviewer(settings, input),
       Judge: input.goal && (nameOf(settings.judge) ?? "the agent, on its small model if it has one"),
       Sandbox: describeSandbox(settings, input),
-      Git: settings.pullRequest
-        ? "works on a branch, pushes it, and opens a pull request"
-        : settings.push && "pushes each accepted commit",
+      Git: settings.pullRequest ? describePullRequests(settings) : settings.push && "pushes each accepted commit",
       Branch: input.detached && "none: the run starts from a detached HEAD",
       Lanes: input.parallel && `${settings.lanes}, each in a worktree; work lands through a merge queue`,
       Approval: settings.approve && `${settings.approve === "each" ? "all" : "the first"} accepted work waits for you`,
@@ -203,4 +202,14 @@ function describeTimeouts({ timeoutMs, idleTimeoutMs, checkTimeoutMs }: Settings
     each(idleTimeoutMs, "for silence"),
     each(checkTimeoutMs, "for a check"),
   ].join(", ");
+}
+
+function describePullRequests(settings: Settings): string {
+  const goal = goalOf(settings);
+  const start = settings.fromPr
+    ? `works on the branch of pull request #${settings.fromPr}`
+    : settings.prPerTask
+      ? "gives each task a branch and a pull request"
+      : "works on a branch, pushes it, and opens a pull request";
+  return goal ? `${start}; goes on until it is ${goal}` : start;
 }

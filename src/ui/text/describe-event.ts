@@ -23,6 +23,7 @@ export const WAITS: Record<Wait["cause"], string> = {
   delay: "Resting",
   tick: "Waiting for the next tick",
   issues: "Waiting for new issues",
+  "pull-request": "Waiting on the pull request",
   "back-off": "Backing off",
   "usage-limit": "Waiting for the usage limit to reset",
 };
@@ -122,7 +123,11 @@ function describe(event: RunEvent, state: State): Line[] {
       return [styled("bold", `${clockTime(event.at, event.at)}  Merging ${taskNames(mergedTasks(state), state)}`)];
     case "merge-ended":
       return describeMerge(event, state);
+    case "pull-request-changed":
+      return event.note ? [styled("cyan", `${clockTime(event.at, event.at)}  ${oneLine(event.note, 400)}`)] : [];
     case "wait-started": {
+      // The last look has said what the pull request waits for.
+      if (event.cause === "pull-request") return [];
       const wait = `${clockTime(event.until, event.at)} (${duration(Math.max(0, event.until - event.at))})`;
       const reason = waitReason(event, event.at);
       return [styled("yellow", `  ${WAITS[event.cause]}, until ${wait}.${reason ? ` ${reason}` : ""}`)];
@@ -139,6 +144,7 @@ function describe(event: RunEvent, state: State): Line[] {
 }
 
 export function describeJob(job: Job, { tasks }: State): string {
+  if (job.kind === "follow-up") return `: ${oneLine(job.title, 100)}`;
   if (job.kind !== "task")
     return { pick: ": the agent picks a task", repair: ": repair the checks", prompt: "" }[job.kind];
   const task = tasks.find(({ id }) => id === job.task);
