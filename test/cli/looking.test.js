@@ -8,10 +8,10 @@ test("--dry-run prints the settings, the tasks and the very first prompt, and st
   const dry = await p.run("--dry-run", "--max-time", "90m", ...CHECK);
   expect(dry).toExit(0);
   expect(dry.stdout).toMatch(/Limits +35 iterations, 1h30m.*\[ \] T2 Step 2/s);
-  const { prompt } = JSON.parse((await p.run("--dry-run", "--json", ...CHECK)).stdout);
+  const { prompt } = JSON.parse((await p.run("--dry-run", "--json", "--max-time", "90m", ...CHECK)).stdout);
   expect([p.calls(), p.dirty(), p.git("for-each-ref", "refs/ralph")]).toEqual([0, "", ""]);
 
-  await p.run("--max-iterations", "1", ...CHECK);
+  await p.run("--max-iterations", "1", "--max-time", "90m", ...CHECK);
   expect(p.prompt(1)).toBe(prompt);
   expect(dry.stdout).toContain(prompt);
 });

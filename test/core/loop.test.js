@@ -117,7 +117,10 @@ test.for([
       iterate(driver, { iteration, job }) {
         driver.record({ type: "iteration-started", iteration, job });
         driver.record({ type: "agent-finished", reply: { failure: null }, usage: NO_USAGE });
-        driver.record({ type: "iteration-examined", evidence: { review: null, files: { workPrint: "new" } } });
+        driver.record({
+          type: "iteration-examined",
+          evidence: { review: null, claims: {}, signals: {}, files: { workPrint: "new" } },
+        });
         driver.record({ type: "opinion-asked", role: "review", agent: { name: "model" } });
         driver.record({ type: "opinion-given", role: "review", opinion: null, reply: { failure }, usage: NO_USAGE });
         driver.isPausing = true;

@@ -18,7 +18,7 @@ test("an attempt gets the handoff, the dead ends and the end of the last message
     /Iteration 1 was refused: .*\(the roof leaks\)\. Its handoff:\n> Tried glue\.\n> ## From the user\n> \[promise\]/,
   );
   expect(p.prompt(3)).toMatch(
-    /Iteration 2 was refused, as told below\. Its message ended:\n(> .*\n)+> Nails failed too\./,
+    /Iteration 2 was refused, as told below\..* Its message ended:\n(> .*\n)+> Nails failed too\./,
   );
   expect(p.prompt(3)).not.toContain("OPENING");
   expect(p.prompt(4)).toContain("- T1 Step 1: claimed, but unproven");
