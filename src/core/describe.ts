@@ -112,7 +112,7 @@ export function closingNotes(state: State, closings: readonly Closing[]): ProofN
 
 /** Puts a note on one line, without its label. `quote` makes the words of others fit for the place where they go. */
 export function describeProof({ how, tests, remarks }: ProofNote, quote: (text: string) => string): string {
-  const details = [tests, ...remarks].filter(Boolean).map(quote);
+  const details = [tests, ...remarks].filter(Boolean).map((text) => quote(text));
   return details.length > 0 ? `${how}: ${details.join("; ")}` : how;
 }
 

@@ -5,9 +5,8 @@ import { CONFIG_FILE } from "../../engine/settings/config-file.ts";
 import { forOthers } from "../../services/public-text.ts";
 import type { StoredRun } from "../../store/runs.ts";
 import { journalFile } from "../../system/home.ts";
-import { changesOf } from "../../ui/report/changes.ts";
 import { htmlOf } from "../../ui/report/html.tsx";
-import { markdownOf } from "../../ui/report/markdown.ts";
+import { markdownOf, readChanges } from "../../ui/report/markdown.ts";
 import { reportOf } from "../../ui/report/report.ts";
 import { print } from "../../ui/text/terminal.ts";
 import type { Invocation } from "./program.ts";
@@ -52,7 +51,7 @@ function identityOf(path: string): string {
 
 async function markdown(run: StoredRun): Promise<string> {
   const model = reportOf(run, Date.now());
-  return markdownOf(model, await changesOf(run), (text) => forOthers(text, run.state, process.env));
+  return markdownOf(model, await readChanges(run, model), (text) => forOthers(text, run.state, process.env));
 }
 
 function save(out: string, text: string): string {

@@ -1,57 +1,76 @@
 // Renders the report for a pull request or a CI summary. Any text that is not Ralph's own goes in a code span.
 
+import { describeAttention } from "../../core/attention.ts";
 import { describeProof, tallyProofs } from "../../core/describe.ts";
 import { code, paragraphs } from "../../core/markdown.ts";
-import { count, oneLine } from "../../core/text.ts";
+import { count, oneLine, some } from "../../core/text.ts";
+import type { StoredRun } from "../../store/runs.ts";
 import { splitAdvice } from "../page/format.ts";
-import type { Diff, Finding, Group, Report } from "./model.ts";
+import { DiffReader } from "./changes.ts";
+import type { Diff, FileDiff, Finding, Group, Report } from "./model.ts";
 import { NEEDS, RESULTS, STATUSES } from "./words.ts";
 
-type Quote = (text: string) => string;
+type Quote = (text: string, length?: number) => string;
 
-/** GitHub takes 65,536 characters in a comment, and there are seven lists. */
+interface Changes {
+  ofRun: Diff;
+  ofTasks: Map<string | null, Diff>;
+}
+
+/** GitHub takes 65,536 characters in a comment, and there are six lists, of which the tasks' gets two shares. */
 const LIST_BYTES = 8000;
 const MOST_ITEMS = 5;
+/** The list of tasks has no room for the files of more than this many. */
+const MOST_TASKS = 150;
 const MOST_FILES = 30;
+const MOST_FILES_OF_TASK = 10;
+/** A note has up to 500 characters, and follows its task's id. */
+const LONGEST_NOTE = 600;
 const LONGEST_ADVICE = 1000;
 const PLAIN_WORDS = /^[a-z ,;']*$/i;
 
+/** Lists the files that the run and its tasks have changed, without their lines. */
+export async function readChanges(run: StoredRun, { groups }: Report): Promise<Changes> {
+  const tasks = groups.flatMap(({ task, attempts }) => (attempts.length > 0 && task) || []).slice(0, MOST_TASKS);
+  const subjects = tasks.map((task) => `task ${task}` as const);
+  const [ofRun = "lost", ...diffs] = await new DiffReader(run, []).read(["run", ...subjects], { size: 0 });
+  return { ofRun, ofTasks: new Map(diffs.map((diff, at) => [tasks[at] ?? null, diff])) };
+}
+
 /** `forOthers` removes whatever must not be published from a text. */
-export function markdownOf(report: Report, changes: Diff | null, forOthers: (text: string) => string): string {
+export function markdownOf(report: Report, { ofRun, ofTasks }: Changes, forOthers: (text: string) => string): string {
   const { runId, status, verification, cost, findings, groups } = report;
-  const quote: Quote = (text) => code(oneLine(forOthers(text), 240) || "…");
+  const quote: Quote = (text, length = 240) => code(oneLine(forOthers(text), length) || "…");
   const advise: Quote = (text) => describeAdvice(oneLine(forOthers(text), LONGEST_ADVICE));
   const { done, open, blocked } = verification.tasks;
   const checks = verification.checks.map(({ command, result, figures, hidden }) => {
     return `- ${hidden ? "A hidden check" : quote(command)}: ${result}${figures && `; ${figures}`}`;
   });
   const gates = verification.gates.map(({ text }) => `- ${quote(text)}`);
-  const proofs = verification.proofs.map((note) => `- ${quote(note.label)} is ${describeProof(note, quote)}`);
   const summary = [
     groups.some(({ status }) => status) && `- **Tasks:** ${done} done, ${open} open, ${blocked} blocked`,
     verification.proofs.length > 0 && `- **Proof:** ${tallyProofs(verification.proofs)}`,
-    changes && `- **Changed:** ${describeChanges(changes)}`,
+    `- **Changed:** ${describeChanges(ofRun)}`,
     `- **Cost:** ${cost.details}`,
     ...cost.meters.map(({ label, text }) => `- **${label}:** ${text}`),
   ];
-  const patch = changes === "lost" ? null : changes;
-  const files = (patch?.listed ?? [])
-    .slice(0, MOST_FILES)
-    .map(({ path, added, removed }) => `- ${quote(path)} ${added === null ? "" : `+${added} −${removed}`}`);
+  const patch = ofRun === "lost" ? null : ofRun;
+  const files = (patch?.listed ?? []).slice(0, MOST_FILES).map((file) => `- ${describeFile(file, quote)}`);
   const steps = report.todo.steps.map((step) => `1. ${advise(step)}`);
   const tuning = findings.map((finding) => describeFinding(finding, quote));
-  const tasks = groups.map((group) => describeGroup(group, report, quote));
+  const tasks = groups
+    .toSorted((a, b) => Number(b.needsPerson) - Number(a.needsPerson))
+    .map((group) => describeGroup(group, ofTasks.get(group.task), report, quote));
   const text = paragraphs(
     `## Ralph's run ${runId}: ${status.headline}`,
     quote(status.reason),
     summary.filter(Boolean).join("\n"),
-    list("Proof", proofs),
-    list("What it rests on", [...verification.caveats.map((caveat) => `- ${caveat}`), ...gates, ...checks]),
     list("Needs a person", needs(report, quote, advise)),
     list("Next", steps),
+    list("What it rests on", [...verification.caveats.map((caveat) => `- ${caveat}`), ...gates, ...checks]),
+    list("Tasks", tasks, { shares: 2 }),
     list("Where tuning would pay", tuning),
-    list("Tasks", tasks),
-    list("Files", files, patch?.files),
+    list("Files", files, { total: patch?.files }),
   );
   return `${text}\n`;
 }
@@ -78,7 +97,11 @@ function needs({ todo }: Report, quote: Quote, advise: Quote): string[] {
       return `- ${[`${NEEDS[kind]}:`, ...about, "To reply:", advise(command)].join(" ")}`;
     }),
     ...todo.blocked.map(({ label, reason }) => `- Blocked: ${quote(label)}, with ${quote(reason)}`),
-    ...todo.unproven.map(({ label, command }) => `- Unproven: ${quote(label)}. If it is done: ${quote(command)}`),
+    ...todo.unproven.map(
+      (note) => `- ${quote(note.label)} is ${describeProof(note, quote)}. If it is done: ${quote(note.command)}`,
+    ),
+    ...todo.attention.map((note) => `- Attention: ${quote(describeAttention(note), LONGEST_NOTE)}`),
+    ...todo.changedTests.map((path) => `- Tests were changed or removed in ${quote(path)}`),
     ...(todo.said ? [`- The agent said: ${quote(todo.said)}`] : []),
   ];
 }
@@ -89,18 +112,32 @@ function describeFinding({ title, items }: Finding, quote: Quote): string {
   return [`- ${title}`, ...lines, ...more].join("\n");
 }
 
-function describeGroup({ label, status, note, cost, attempts }: Group, report: Report, quote: Quote): string {
+function describeFile({ path, added, removed }: FileDiff, quote: Quote): string {
+  return `${quote(path)}${added === null ? "" : ` +${added} −${removed}`}`;
+}
+
+function describeGroup(group: Group, changes: Diff | undefined, report: Report, quote: Quote): string {
+  const { task, label, status, note, proof, cost, attempts } = group;
   const tally = new Map<string, number>();
   for (const { result, rolledBack } of attempts.flatMap((key) => report.attempts[key] ?? [])) {
     const word = rolledBack ? "rolled back" : RESULTS[result].word.toLowerCase();
     tally.set(word, (tally.get(word) ?? 0) + 1);
   }
   const facts = [note, ...Array.from(tally, ([word, times]) => `${times} ${word}`), cost].filter(Boolean).join(", ");
-  return `- ${status ? `${STATUSES[status].word}: ` : ""}${quote(label)}${facts && ` (${facts})`}`;
+  const files = changes && changes !== "lost" ? changes.listed.map((file) => describeFile(file, quote)) : [];
+  const { blocked, attention } = report.todo;
+  const details = [
+    ...blocked.flatMap((each) => (each.task === task ? `Why: ${quote(each.reason)}` : [])),
+    ...(proof ? [`It is ${describeProof(proof, quote)}`] : []),
+    ...attention.flatMap((each) => (task && each.task === task ? `Attention: ${quote(each.text, LONGEST_NOTE)}` : [])),
+    ...(changes && files.length > 0 ? [`Changed ${describeChanges(changes)}: ${some(files, MOST_FILES_OF_TASK)}`] : []),
+  ];
+  const heading = `- ${status ? `${STATUSES[status].word}: ` : ""}${quote(label)}${facts && ` (${facts})`}`;
+  return [heading, ...details].join("\n  - ");
 }
 
-function list(heading: string, items: string[], total = items.length): string | false {
-  let left = LIST_BYTES;
+function list(heading: string, items: string[], { total = items.length, shares = 1 } = {}): string | false {
+  let left = LIST_BYTES * shares;
   const kept = items.filter((item) => {
     left -= Buffer.byteLength(item) + 1;
     return left >= 0;
