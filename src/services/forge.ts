@@ -6,7 +6,7 @@ export interface Head {
   branch: string;
 }
 
-export interface PullRequestFields {
+interface PullRequestFields {
   title: string;
   body: string;
   base: string;

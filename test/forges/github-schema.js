@@ -1,15 +1,14 @@
 // Holds the stand-in for GitHub to the OpenAPI description and the GraphQL schema that GitHub publishes.
 
-import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { schema as published } from "@octokit/graphql-schema";
 import Ajv from "ajv";
 
 // Vite would load graphql's ES modules beside its CommonJS ones, which then refuse each other's objects.
 const require = createRequire(import.meta.url);
 const { buildClientSchema, graphqlSync } = require("graphql");
 
-const readJson = (path) => JSON.parse(readFileSync(new URL(`../../node_modules/@octokit/${path}`, import.meta.url)));
-const openApi = readJson("openapi/generated/api.github.com.json");
+const openApi = require("@octokit/openapi/generated/api.github.com.json");
 const ajv = new Ajv({ strict: false, validateFormats: false });
 let graphqlSchema;
 
@@ -45,17 +44,25 @@ function mapValues(object, change) {
   return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
 }
 
+/** Joins the parts of an `allOf` into one schema. */
+function flattened(node) {
+  const { allOf = [], ...schema } = resolved(node);
+  if (allOf.length === 0) return schema;
+  const parts = [schema, ...allOf.map(flattened)];
+  const properties = Object.assign({}, ...parts.map((part) => part.properties));
+  return Object.assign({}, ...parts, { properties, required: parts.flatMap(({ required = [] }) => required) });
+}
+
 /** Fills in the required fields that Ralph never reads, and throws at a field that the description does not have. */
 function completed(node, value) {
-  const schema = resolved(node);
+  const schema = flattened(node);
   if (value === undefined && schema.nullable) return null;
-  const choices = schema.properties ? [] : (schema.anyOf ?? schema.oneOf ?? schema.allOf ?? []).map(resolved);
+  const choices = schema.properties ? [] : (schema.anyOf ?? schema.oneOf ?? []).map(flattened);
   if (choices.length > 0) {
-    const keys = typeof value === "object" && value && !Array.isArray(value) ? Object.keys(value) : [];
-    return completed(
-      choices.find(({ properties = {} }) => keys.every((key) => key in properties)) ?? choices[0],
-      value,
-    );
+    const entries = typeof value === "object" && value && !Array.isArray(value) ? Object.entries(value) : [];
+    const fits = ({ properties = {} }) =>
+      entries.every(([key, field]) => key in properties && (properties[key].enum?.includes(field) ?? true));
+    return completed(choices.find(fits) ?? choices[0], value);
   }
   const given = value === undefined ? (schema.enum?.[0] ?? FILLERS[schema.type ?? "object"]) : value;
   if (Array.isArray(given)) return given.map((item) => completed(schema.items ?? {}, item));
@@ -107,7 +114,7 @@ export function describedRequest({ method, rawPath, query, body }) {
 
 /** Runs a query against GitHub's schema, with the data in `rootValue`. Throws if either does not fit the schema. */
 export function executeGraphql({ query, variables }, rootValue) {
-  graphqlSchema ??= buildClientSchema(readJson("graphql-schema/schema.json"));
+  graphqlSchema ??= buildClientSchema(published.json);
   const { data, errors } = graphqlSync({ schema: graphqlSchema, source: query, variableValues: variables, rootValue });
   if (errors) throw new Error(errors.join("\n"));
   return { body: { data } };

@@ -5,7 +5,7 @@ import type { IssueApi } from "./issue-api.ts";
 const FENCED = /^ {0,3}(`{3,}|~{3,})[\s\S]*?(?:^ {0,3}\1|(?![\s\S]))/gm;
 const BLOCKER_LINE = /^(?:[\s#*_+-]|\d+[.)]|\[[ x]\])*(?:blocked[ -]by|depends[ -]on)(?![a-z])(.*)/i;
 const LIST_ITEM = /^\s*(?:[-*+]|\d+[.)])\s/;
-const REPO = String.raw`[\w-]+/\w[\w.-]*`;
+const REPO = String.raw`[\w-]+(?:\.[\w-]+){0,3}/\w[\w.-]*`;
 const ADDRESS = String.raw`https://[^\s/]+/(${REPO})/(?:issues|pulls?)/`;
 const REFERENCE = String.raw`(?<![a-z\d-])(?:(${REPO})?#|${ADDRESS})(\d+)`;
 const ANYWHERE = new RegExp(REFERENCE, "gi");

@@ -16,7 +16,7 @@ export interface ForgeDefinition extends TrackerDefinition<typeof options> {
   connect(git: Git, repo: string, retry: RetryPolicy): Promise<Connection>;
 }
 
-export interface Connection {
+interface Connection {
   forge: Forge;
   issues(filters: IssueFilters): IssueApi;
 }

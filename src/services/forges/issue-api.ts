@@ -5,7 +5,7 @@ import type { RepoApi } from "./api.ts";
 import type { ApiIssue } from "./issue.ts";
 
 /** A change is a label that was put on an issue, or else a new title. */
-export interface IssueChange {
+interface IssueChange {
   label: string | null;
   at: string;
   by: string | undefined;

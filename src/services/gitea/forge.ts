@@ -64,9 +64,11 @@ export function giteaForge(gitea: Gitea): Forge {
 
     async pullRequest(number) {
       const pull = await gitea.get(`pulls/${number}`, WholePull);
+      const plain = fromGitea(pull);
       // A draft is never `mergeable`, nor is a head that Gitea is still testing. One that has all of its base cannot conflict.
-      const hasConflict = !pull.mergeable && pull.merge_base !== pull.base.sha;
-      const own = { plain: fromGitea(pull), hasConflict, maintainersMayPush: pull.allow_maintainer_edit };
+      const mayConflict = !pull.mergeable && pull.merge_base !== pull.base.sha;
+      const hasConflict = mayConflict && plain.isDraft ? null : mayConflict;
+      const own = { plain, hasConflict, maintainersMayPush: pull.allow_maintainer_edit };
       return toPullRequestState(gitea, pull, own);
     },
 

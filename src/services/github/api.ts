@@ -40,7 +40,10 @@ export class GitHub extends RepoApi {
   }
 
   protected hiddenPermissionOf(_login: string, cause: string): never {
-    throw new UsageError(cause, "Use the token of someone with write access, or take every issue with --from-anyone.");
+    throw new UsageError(
+      cause,
+      "Use the token of someone with write access. For issues alone, --from-anyone takes them all.",
+    );
   }
 }
 

@@ -33,7 +33,7 @@ export async function findLogin(git: Git, stop?: AbortSignal): Promise<Login> {
     `There is no GitHub token for ${host}.`,
     usual
       ? `Set ${usual}, or ${login}.`
-      : `If that host is a GitHub, ${login}, or set both GITHUB_API_URL and GITHUB_TOKEN.`,
+      : `If that host is a GitHub, ${login}, or set both GITHUB_API_URL and GITHUB_TOKEN. For Gitea or Forgejo, set GITEA_SERVER_URL and GITEA_TOKEN.`,
   );
 }
 

@@ -85,7 +85,9 @@ function descriptionOf({ state, env, ending, isPushed, later, inherited }: Subje
   ];
   const { tracker } = state.input;
   const closing =
-    tracker && definitionOf(tracker).closingReference ? done.filter(closes).map(({ id }) => `Closes ${id}`) : [];
+    tracker && definitionOf(tracker).closingReference
+      ? blockersFirst(done.filter(closes)).map((id) => `Closes ${id}`)
+      : [];
   const results = [
     ...failedOnCommit(state).map(({ command }) => `- ${quote(command)} failed on a clean checkout of the commit`),
     ...[...checks, ...finalResults(state)].map(
@@ -119,6 +121,16 @@ function descriptionOf({ state, env, ending, isPushed, later, inherited }: Subje
     `Spent: ${count(state.iterations, "iteration")}, ${duration(runTime(state, state.lastEventAt))}, ${describeSpend(spent(state))}.`,
     closing.join("\n"),
   );
+}
+
+/** Returns the tasks' ids. Gitea closes issues in the order named, and passes over one whose blocker is still open. */
+function blockersFirst(tasks: TrackedTask[]): string[] {
+  const unplaced = new Map(tasks.map((task) => [task.id, task.dependsOn]));
+  const place = (id: string): string[] => {
+    const blockers = unplaced.get(id) ?? [];
+    return unplaced.delete(id) ? [...blockers.flatMap(place), id] : [];
+  };
+  return tasks.flatMap(({ id }) => place(id));
 }
 
 function section(heading: string, lines: string[], most: number): string | false {

@@ -17,6 +17,7 @@ const STORES = [
   ...["~/.ssh", "~/.gnupg", "$GNUPGHOME", "~/.password-store", "~/.local/share/keyrings", "~/.config/op"],
   ...["~/.netrc", "$NETRC", "~/.git-credentials", "~/.config/git/credentials", "~/.pgpass", "~/.my.cnf"],
   ...["~/.config/gh", "$GH_CONFIG_DIR", "~/.config/glab-cli", "~/.config/hub", "~/.config/github-copilot"],
+  ...["~/.config/tea", "~/.tea"],
   ...[AWS, ...GCLOUD, ...AZURE, "~/.oci", "~/.config/doctl", "~/.fly/config.yml", "~/.config/rclone", "~/.s3cfg"],
   ...["~/.kube", "~/.docker/config.json", "$DOCKER_CONFIG/config.json", "~/.config/containers/auth.json"],
   ...["~/.vault-token", "~/.terraform.d/credentials.tfrc.json", "~/.config/sops", "~/.config/temporalio"],
