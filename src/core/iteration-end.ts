@@ -11,7 +11,7 @@ import { withLessons } from "./lessons.ts";
 import { union } from "./lists.ts";
 import { needsProof } from "./proof.ts";
 import { withParts } from "./recovery.ts";
-import { withRecovery } from "./recovery-record.ts";
+import { recoveryOf, withRecovery } from "./recovery-record.ts";
 import { refusedWorkAfter } from "./refused-work.ts";
 import { addUsage } from "./spend.ts";
 import {
@@ -116,7 +116,10 @@ export function tasksAfter(state: State, shelf: string | null = null): TrackedTa
       const question = questionOf(iteration);
       const attempts = task.attempts + Number((refused || verdict.idle) && !question);
       const tries = withTry(task.tries, iteration);
-      if (verdict.block) return { ...task, attempts, tries, status: "blocked", block: { ...verdict.block, shelf } };
+      // The last attempt may have done nothing after a restart, and a person must still find the work from before it.
+      const work = shelf ?? recoveryOf(state, task.id)?.shelves.at(-1) ?? null;
+      if (verdict.block)
+        return { ...task, attempts, tries, status: "blocked", block: { ...verdict.block, shelf: work } };
       return {
         ...task,
         attempts,

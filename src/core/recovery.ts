@@ -18,7 +18,8 @@ export interface TaskDraft {
   description: string;
 }
 
-const LEAST_FAILURES = 2;
+/** Work that is refused once or twice is often nearly right, so a restart waits for this many failures. */
+const FAILURES = { least: 2, withNoLimit: 3 };
 /** Another approach cannot help with the guard's objection, a conflict or a person's rejection. */
 const HELPED: Refusal["cause"][] = ["regression", "task-check", "hook", "review"];
 
@@ -34,16 +35,16 @@ export function recoveryFor(
   const { maxAttempts } = state.settings;
   const { restartedIn, parts } = recoveryOf(state, task.id) ?? {};
   const failures = task.attempts + 1;
+  const restartsAfter = maxAttempts === 0 ? FAILURES.withNoLimit : Math.max(FAILURES.least, maxAttempts / 2);
   if (idle || refusals.length === 0 || !refusals.every(({ cause }) => HELPED.includes(cause))) return undefined;
   if ((maxAttempts > 0 && failures >= maxAttempts) || splitOf(state, task.id)) return undefined;
-  if (restartedIn === undefined)
-    return failures >= Math.max(LEAST_FAILURES, Math.floor(maxAttempts / 2)) ? "restart" : undefined;
+  if (restartedIn === undefined) return failures >= restartsAfter ? "restart" : undefined;
   return !parts && plannerOf(state) ? "split" : undefined;
 }
 
 /** Returns the agent that may split a task of this run. A task that has a branch of its own stays whole. */
 export function plannerOf({ input, settings: { agent, escalate, prPerTask } }: State): AgentChoice | undefined {
-  return input.tasksFile === null || input.tracker || prPerTask
+  return !input.tasksFile || input.tracker || prPerTask
     ? undefined
     : ([escalate, agent].find((each) => each && isNamed(each)) ?? undefined);
 }

@@ -18,26 +18,27 @@ const stateWith = ({ settings, input, recoveries, tasks = [] }) => ({
 });
 
 test.for([
-  ["a first failure is mended", { failures: 1 }, undefined],
-  ["a second restarts", { failures: 2 }, "restart"],
-  ["so does a second rejection", { failures: 2, causes: ["review"] }, "restart"],
+  ["a second failure is mended", { failures: 2 }, undefined],
+  ["a third restarts", { failures: 3 }, "restart"],
+  ["or a second, with fewer attempts", { failures: 2, settings: { maxAttempts: 3 } }, "restart"],
+  ["so does a third rejection", { failures: 3, causes: ["review"] }, "restart"],
   ["more attempts put the restart off", { failures: 4, settings: { maxAttempts: 10 } }, undefined],
   ["until half are used", { failures: 5, settings: { maxAttempts: 10 } }, "restart"],
-  ["no limit does not", { failures: 2, settings: { maxAttempts: 0 } }, "restart"],
+  ["no limit does not", { failures: 3, settings: { maxAttempts: 0 } }, "restart"],
   ["the last attempt gets no help", { failures: 2, settings: { maxAttempts: 2 } }, undefined],
-  ["nor does idleness", { failures: 2, idle: true }, undefined],
-  ["nor the guard's objection", { failures: 2, causes: ["guard", "regression"] }, undefined],
-  ["nor a conflict", { failures: 2, causes: ["conflict"] }, undefined],
-  ["a failure after the restart splits", { failures: 3, recoveries: RESTARTED }, "split"],
-  ["but not with a command", { failures: 3, recoveries: RESTARTED, settings: { agent: COMMAND } }, undefined],
+  ["nor does idleness", { failures: 3, idle: true }, undefined],
+  ["nor the guard's objection", { failures: 3, causes: ["guard", "regression"] }, undefined],
+  ["nor a conflict", { failures: 3, causes: ["conflict"] }, undefined],
+  ["a failure after the restart splits", { failures: 4, recoveries: RESTARTED }, "split"],
+  ["but not with a command", { failures: 4, recoveries: RESTARTED, settings: { agent: COMMAND } }, undefined],
   [
     "unless it escalates",
-    { failures: 3, recoveries: RESTARTED, settings: { agent: COMMAND, escalate: STRONG } },
+    { failures: 4, recoveries: RESTARTED, settings: { agent: COMMAND, escalate: STRONG } },
     "split",
   ],
-  ["nor with a tracker", { failures: 3, recoveries: RESTARTED, input: { tasksFile: null, tracker: {} } }, undefined],
+  ["nor with a tracker", { failures: 4, recoveries: RESTARTED, input: { tasksFile: null, tracker: {} } }, undefined],
   ["nor once the planner has declined", { failures: 4, recoveries: [{ ...RESTARTED[0], parts: [] }] }, undefined],
-  ["a part gets no help of its own", { failures: 2, recoveries: SPLIT }, undefined],
+  ["a part gets no help of its own", { failures: 3, recoveries: SPLIT }, undefined],
 ])("%s", ([, example, help]) => {
   const { failures, causes = ["task-check"], idle = false } = example;
   const refusals = causes.map((cause) => ({ cause }));

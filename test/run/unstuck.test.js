@@ -23,7 +23,7 @@ result '<promise>TASK_DONE</promise>' 1`;
   return project({ "TASKS.md": LIST }, options).agent(script, "claude");
 }
 
-const RUN = ["run", "--agent", "claude"];
+const RUN = ["run", "--agent", "claude", "--max-attempts", "4"];
 const callsOf = (p) =>
   p
     .noted("log")
@@ -56,8 +56,8 @@ test.for([[[]], [["--parallel", "2"]]])(
 
 test("a split buys no attempts, and its task waits for a part that is blocked", async ({ project }) => {
   const p = withClaude(project, { part: 'touch broken "try-$CALL"' });
-  expect(await p.ralph(...RUN, "--check", "test ! -e broken")).toExit(5);
-  expect(callsOf(p)).toEqual(["T1", "T1", "T1", "planner T1", "T1a", "T1a"]);
+  expect(await p.ralph("run", "--agent", "claude", "--check", "test ! -e broken")).toExit(5);
+  expect(callsOf(p)).toEqual(["T1", "T1", "T1", "T1", "planner T1", "T1a"]);
   expect(p.read("TASKS.md")).toBe(LIST.replace(ROOF, PARTS.replace("[ ]", "[!]") + ROOF));
 });
 
@@ -67,7 +67,7 @@ test.for([
   ["would pass the budget", SPLITS, ["--max-cost", "3"], 3, []],
 ])("the list stays as it is if the planner %s", async ([, planner, flags, code, calls], { project }) => {
   const p = withClaude(project, { planner });
-  expect(await p.ralph(...RUN, "--max-attempts", "4", ...flags)).toExit(code);
+  expect(await p.ralph(...RUN, ...flags)).toExit(code);
   expect(callsOf(p)).toEqual(["T1", "T1", "T1", ...calls]);
   expect(p.read("TASKS.md").replace("[!]", "[ ]")).toBe(LIST);
 });
@@ -105,4 +105,12 @@ test("--only takes in the parts of its task", async ({ project }) => {
   const p = withClaude(project, { part: String.raw`work; [ $TASK = T1a ] && printf '\n- [ ] T3 Paint\n' >> TASKS.md` });
   await p.ralph(...RUN, "--only", "T1");
   expect(callsOf(p).slice(3)).toEqual(["planner T1", "T1a", "T1b", "T1"]);
+});
+
+test("a task that gives up after its restart is handed over with the earlier work", async ({ project }) => {
+  const script = "[ $CALL = 4 ] && echo '<promise>BLOCKED</promise>' && exit; echo $CALL > broken; claim";
+  const p = project({ "TASKS.md": "- [ ] T1 Open the door\n" }).agent(script);
+  const run = await p.run("--check", "test ! -e broken");
+  expect(run).toExit(5);
+  expect(p.git("show", `${/Its work +git show (\S+)/.exec(run.stdout)[1]}:broken`)).toBe("3");
 });

@@ -32,6 +32,7 @@ export async function splitTask(run: Run, { agent }: StepOf<"split">): Promise<v
   if (!whole || !(await listWith(run, id, SAMPLE))) return decide([]);
 
   const name = oneLine(taskLabel(whole), LENGTH.title);
+  run.record({ type: "notice", text: `${name} keeps failing, so the planner is asked to split it.` });
   const answers = { yes: "SPLIT", no: "KEEP" };
   const prompt = promptFor(run, whole, assessment);
   const answer = await ask(run, { role: "planner", agent, prompt, answers, task: id, isOptional: true }).catch(
