@@ -1,5 +1,6 @@
 // With `--from-pr`, a run takes up a pull request that exists. Its author may be a stranger, so nothing on its branch
 // may choose a setting.
+
 import { devNull } from "node:os";
 import { join, relative } from "node:path";
 import { UsageError } from "../../core/errors.ts";
@@ -9,6 +10,7 @@ import { oneLine, shellQuote } from "../../core/text.ts";
 import { findRepo, openForge } from "../../services/forges.ts";
 import { type Destination, findUpstream, localBranchOf, requireRemote } from "../../services/publish/destination.ts";
 import { fetchRef } from "../../services/publish/pull-remote.ts";
+import { callRemote } from "../../services/publish/push.ts";
 import type { Git } from "../../system/git/git.ts";
 import { isAncestor } from "../../system/git/history.ts";
 import { parseRemote } from "../../system/git/remotes.ts";
@@ -52,12 +54,9 @@ export async function findPull(
     );
 
   const upstream = await findUpstream(git, remote, { repo, owner });
+  const call = { log: devNull, stop: retry.cutoff };
   const fetch = async (ref: string): Promise<string> => {
-    const commit = await fetchRef(
-      git,
-      { remote: upstream ?? remote.name, ref, into: FETCHED },
-      { log: devNull, stop: retry.cutoff },
-    );
+    const commit = await fetchRef(git, { remote: upstream ?? remote.name, ref, into: FETCHED }, call);
     await git.run(["update-ref", "-d", FETCHED]);
     if (commit) return commit;
     throw new UsageError(`The remote ${remote.name} has no ${ref}.`, `Check that it is the repository ${repo}.`);
@@ -69,6 +68,15 @@ export async function findPull(
   const file = Object.fromEntries(Object.entries(parseConfig(text ?? "")).filter(([name]) => !ignored.includes(name)));
 
   const pushTo = pull.fork?.cloneUrl ? forkAddress(remote.address, pull.fork.cloneUrl) : upstream;
+  if (pushTo && pull.fork?.maintainersMayPush === false) {
+    // Only a push can tell whether the user may write to the fork in their own right.
+    const trial = ["push", "--dry-run", "--no-verify", "--", pushTo, `${head}:refs/heads/${pull.head.branch}`];
+    if ((await callRemote(git, trial, call, () => {})).code !== 0)
+      throw new UsageError(
+        `You cannot push to the fork of pull request #${number}.`,
+        "Ask its author to allow edits by maintainers.",
+      );
+  }
   const destination = {
     remote: remote.name,
     branch: pull.head.branch,

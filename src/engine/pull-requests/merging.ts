@@ -2,16 +2,18 @@
 //
 // For a conflict, the branch first moves to an ordinary commit that has all that merges cleanly, and its own side of the
 // rest. The gates then judge the resolution alone. Once that is accepted, one merge commit replaces both.
+
 import { claimsSolution } from "../../core/closings.ts";
 import type { Snapshot } from "../../core/events.ts";
 import type { Evidence } from "../../core/evidence.ts";
 import { openProblem } from "../../core/pull-requests.ts";
-import { acceptedOf, hasPendingWork, required } from "../../core/state.ts";
+import { hasPendingWork, required } from "../../core/state.ts";
 import { commitTree } from "../../system/git/commit.ts";
 import { commitsBetween } from "../../system/git/commit-attribution.ts";
 import { isAncestor } from "../../system/git/history.ts";
 import { type Merged, mergeCommits } from "../../system/git/merge.ts";
 import { refs } from "../../system/git/refs.ts";
+import { listFilesOf } from "../../tasks/list-files.ts";
 import type { Run } from "../context.ts";
 import { commitMessage } from "../work/commit-message.ts";
 import { tipOf } from "../work/persons-commits.ts";
@@ -33,12 +35,27 @@ export async function merged(
   const { snapshots } = run;
   const { git } = snapshots;
   if (await isAncestor(git, ours, theirs)) return { commit: theirs, tree: await git.treeOf(theirs), conflicts: [] };
-  const { tree, conflicts } = await tryMerge(run, ours, theirs);
+  const plain = await tryMerge(run, ours, theirs);
+  const { tree, conflicts } = ours === tipOf(run) ? await withListMerged(run, plain, ours, theirs) : plain;
   const ourSide = (await git.diff(tree, ours)).filter(({ path }) => conflicts.includes(path));
   const parents = conflicts.length > 0 ? [ours] : [ours, theirs];
   const message = await commitMessage(run, subject);
   const commit = await commitTree(git, await snapshots.patchTree(tree, ourSide), { parents, message });
   return { commit, tree, conflicts };
+}
+
+/** Ticks on neighbouring lines conflict, and need no agent: the list becomes theirs, with the run's marks. */
+async function withListMerged(run: Run, plain: Merged, ours: string, theirs: string): Promise<Merged> {
+  const { state, snapshots, cwd } = run;
+  const { git, special } = snapshots;
+  const conflicts = plain.conflicts.filter((path) => !special.tasks.includes(path));
+  const files = listFilesOf(state.input, cwd);
+  if (!files || conflicts.length === plain.conflicts.length) return plain;
+  const base = (await git.ask(["merge-base", ours, theirs])) ?? ours;
+  const [before, now] = await Promise.all([files.readFrom(git, base), files.readFrom(git, theirs)]);
+  if (now === null) return plain;
+  await run.taskList.takeCopy({ before: before ?? "", now, name: `${state.input.tasksFile} in ${theirs.slice(0, 7)}` });
+  return { tree: await snapshots.withList(plain.tree), conflicts };
 }
 
 /** Begins to merge a commit into the branch that is checked out. `name` says where it comes from. */
@@ -54,12 +71,18 @@ export async function takeIn(run: Run, theirs: string, name: string): Promise<Pu
   return { move, problem, note: `The branch conflicts with ${name}.` };
 }
 
-/** Gives the agent the files as `git merge` would leave them, unless they hold an earlier attempt. */
+/**
+ * Gives the agent the conflicts as `git merge` would leave them, except where an earlier attempt's work is still there. A
+ * file that a gate has put back gets its markers again, or its other side would be lost unseen.
+ */
 export async function writeConflictMarkers({ state, snapshots }: Run): Promise<void> {
   const { merge, paths, from } = openProblem(state) ?? {};
-  if (!merge || !paths || hasPendingWork(state) || acceptedOf(state).files.checkPrint !== from?.checkPrint) return;
+  if (!merge || !paths || !from) return;
   const { git, index, safeWriter } = snapshots;
-  const differing = (await git.changedPaths(from.head, merge.marked)).filter((path) => paths.includes(path));
+  const edited = await git.changedPaths(from.tree, required(state.files, "snapshot").tree);
+  const differing = (await git.changedPaths(from.head, merge.marked)).filter(
+    (path) => paths.includes(path) && !edited.includes(path),
+  );
   await safeWriter.checkOut(merge.marked, differing, { label: "replaced", index });
 }
 

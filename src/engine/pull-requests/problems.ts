@@ -1,9 +1,11 @@
 // These functions write a pull request's problems down for the agent. Whatever others wrote is cleaned and fenced.
+
 import type { CiJob, ReviewThread } from "../../core/forge.ts";
 import { code, fenced, firstItems, paragraphs } from "../../core/markdown.ts";
 import { keys } from "../../core/pull-request-moves.ts";
 import { openProblem, type Problem } from "../../core/pull-requests.ts";
 import { isRalphs, lastRequest } from "../../core/review-threads.ts";
+import { defused } from "../../core/signals.ts";
 import { acceptedOf, required, type State } from "../../core/state.ts";
 import { oneLine, some } from "../../core/text.ts";
 import { Excerpt } from "../../gates/checks/excerpt.ts";
@@ -30,7 +32,7 @@ export async function cleaner({ snapshots }: Run): Promise<(text: string) => str
 
 /** A long run of backticks would lengthen the fence past the text's allowance. */
 function quoted(text: string, bytes: number): string {
-  return fenced(fitBytes(text.replace(/`{4,}/g, "```"), bytes));
+  return fenced(fitBytes(defused(text).replace(/`{4,}/g, "```"), bytes));
 }
 
 export async function ciProblem(run: Run, forge: Forge, jobs: CiJob[]): Promise<Problem> {

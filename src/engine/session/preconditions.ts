@@ -70,7 +70,7 @@ function refuseInvalidPullSettings(input: Input, settings: Settings): void {
     ],
     [
       prPerTask && hasWorktree({ input, settings }),
-      "--pr-per-task cannot go with --parallel or --worktree: it changes branch in this folder.",
+      "--pr-per-task cannot go with --parallel, --worktree or --temporal: it changes branch in this folder.",
     ],
     [
       prPerTask && settings.pick === "agent",

@@ -115,6 +115,9 @@ export function describeStatus(run: RunSummary, now: number): Line[] {
         (iteration ? `iteration ${iteration}` : "next") + describeJob({ kind: "task", task }, state),
       ),
     ),
+    ...(state.pulls ?? []).flatMap(({ opened, standing, problem }) =>
+      field("PR", opened && `${opened.url} is ${problem ? "being worked on" : (standing?.reason ?? "open")}`),
+    ),
     ...field("Pausing", state.isPausing && "once no iteration is under way; ralph resume takes that back"),
     ...(wait ? describeWait(wait, now) : []),
     ...field("Why", wait && waitReason(wait, now)),

@@ -1,0 +1,67 @@
+import { describe } from "vitest";
+import { linkTool } from "../support/tools.js";
+import { during, OBLIGING, pushedAfter, QUICK, repliesOn } from "./following.js";
+import { expect, FORGES, test, until } from "./support.js";
+
+const SANDBOX = ["--sandbox", "--allow-write", "../out"];
+const settings = (name) => `check = 'echo ${name} >> "$OUT/checked"'\n`;
+
+describe.for(FORGES)("%s", (name) => {
+  test("a stranger's fork needs both flags, takes its settings from the base, and gets the fix", async ({ hosted }) => {
+    const { host, sandpit } = await hosted(name, {
+      "ralph.config.toml": settings("base"),
+      "TASKS.md": "- [ ] T1 Step\n",
+    });
+    for (const tool of ["bwrap", "socat", "rg", "which", "mktemp"]) linkTool(tool, sandpit.bin);
+    const theirs = { "ralph.config.toml": `${settings("fork")}no-sandbox = true\n`, "a.txt": "a\n" };
+    const head = await host.push("main", theirs, { fork: true });
+    const number = await host.openPull({ branch: "main", fork: true });
+    const setStatus = async (commit, status) => {
+      // Gitea takes a moment to copy a fork's commit to the repository that has the statuses.
+      const isCopied = async () =>
+        (await host.inspect(`refs/pull/${number}/head`, "rev-parse", "FETCH_HEAD")) === commit;
+      await until(isCopied, "the fork's commit");
+      await host.setStatus(commit, status);
+    };
+    await setStatus(head, { state: "failure", description: "fixed.txt is missing" });
+    const base = await host.tip("main");
+    const flags = ["--from-pr", `${number}`, ...QUICK];
+    for (const lacking of name === "GitHub" ? [[], ["--from-anyone"], SANDBOX] : [[]]) {
+      const refused = await sandpit.run(...flags, ...lacking);
+      expect(refused).toMatchObject({ code: 64, stderr: expect.stringMatching(/no write access[\s\S]*--sandbox/) });
+    }
+    expect([sandpit.git("branch", "--format=%(refname:short)"), sandpit.has("a.txt")]).toEqual(["main", false]);
+
+    const run = sandpit.agent(OBLIGING).startRun(...flags, "--from-anyone", ...SANDBOX);
+    await setStatus(await during(run, pushedAfter(host, "main", head, { fork: true })), { state: "success" });
+    expect(await run.done).toExit(0);
+    expect([sandpit.git("branch", "--show-current"), sandpit.calls()]).toEqual([`ralph/pr-${number}`, 1]);
+    expect([new Set(sandpit.noted("checked").split("\n")), await host.tip("main")]).toEqual([new Set(["base"]), base]);
+    expect(await sandpit.ralph("resume", "--no-sandbox")).toExit(64);
+  });
+});
+
+test("a second run on a pull request knows the first one's replies by their stamps", async ({ hosted }) => {
+  const { host, sandpit } = await hosted("GitHub");
+  await host.push("feature", { "a.txt": "a\n" });
+  const number = await host.openPull({ branch: "feature" });
+  await host.review(number, { by: "owner", comments: [{ path: "a.txt", line: 1, body: "Take a note." }] });
+  const run = (...flags) =>
+    sandpit.agent(OBLIGING).run("--from-pr", `${number}`, "--check", "true", ...QUICK, ...flags);
+  expect(await run("--worktree")).toExit(0);
+  expect(sandpit.git("branch", "--show-current")).toBe("main");
+  expect(await run()).toExit(0);
+  expect([sandpit.git("branch", "--show-current"), sandpit.read("asked.js")]).toEqual(["feature", "As asked\n"]);
+  expect([sandpit.calls(), (await repliesOn(host, number)).length]).toEqual([1, 1]);
+  expect(await host.pulls()).toMatchObject([{ title: "A change", body: "" }]);
+});
+
+test.for([
+  [["--until", "green"], "--until does nothing without --pr"],
+  [["--from-pr", "901", "--tasks", "github"], "--tasks cannot go with --from-pr"],
+  [["--pr-per-task", "--hidden-check", "true"], "--pr-per-task cannot go with --hidden-check"],
+  [["--pr", "--until", "green", "--every", "5m"], "--until cannot go with --every"],
+])("%j is refused", async ([flags, message], { hosted }) => {
+  const { sandpit } = await hosted("GitHub", { "TASKS.md": "- [ ] T1 Step\n" });
+  expect(await sandpit.run(...flags)).toMatchObject({ code: 64, stderr: expect.stringContaining(message) });
+});
