@@ -58,7 +58,11 @@ export abstract class RepoApi {
   /** This part of a query asks for the largest page. */
   protected abstract readonly pageSize: string;
   /** Returns the address of the page after the one at `url`, once `seen` items have come. */
-  protected abstract nextPage(url: string, headers: Headers, seen: number): string | undefined;
+  protected abstract nextPage(
+    url: string,
+    headers: Headers,
+    page: { seen: number; isEmpty: boolean },
+  ): string | undefined;
 
   constructor(repo: string, login: Login, service: Omit<Service, "url" | "token">, retry: RetryPolicy) {
     this.title = service.name;
@@ -113,7 +117,7 @@ export abstract class RepoApi {
       const items: T[] = this.http.read(z.array(shape), field ? this.http.read(z.looseObject({}), body)[field] : body);
       yield items;
       seen += items.length;
-      url = items.length > 0 ? this.nextPage(url, headers, seen) : undefined;
+      url = this.nextPage(url, headers, { seen, isEmpty: items.length === 0 });
     }
   }
 

@@ -20,9 +20,10 @@ export class Gitea extends RepoApi {
   }
 
   /** Only some of Gitea's lists have a `Link` header, and that may name the server by another address. */
-  protected nextPage(url: string, headers: Headers, seen: number): string | undefined {
-    const hasMore = seen < Number(headers.get("x-total-count"));
-    return hasMore ? url.replace(/\d+$/, (page) => `${Number(page) + 1}`) : undefined;
+  protected nextPage(url: string, headers: Headers, page: { seen: number; isEmpty: boolean }): string | undefined {
+    // The total also counts what the token may not see, such as the pending reviews of others.
+    const hasMore = !page.isEmpty && page.seen < Number(headers.get("x-total-count"));
+    return hasMore ? url.replace(/\d+$/, (number) => `${Number(number) + 1}`) : undefined;
   }
 
   /**
