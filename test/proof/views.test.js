@@ -116,7 +116,7 @@ test("every view of an unproven run names what is lacking, and the dashboard can
   );
   const page = join(p.out, "report.html");
   await p.ralph("report", "--out", page);
-  expect(readFileSync(page, "utf8")).toMatch(/1 unproven.*only paint.*ralph approve T1/s);
+  expect(readFileSync(page, "utf8")).toMatch(/only paint.*ralph approve T1.*1 unproven/s);
 
   const ui = await startDashboard(p);
   const approved = await ui.ask(routeOf(p.runFolder()), { body: { kind: "prove", task: "T1" } });

@@ -163,6 +163,16 @@ test("what a later run has finished no longer needs a person", async ({ project 
   expect((await p.ralph("status", runId)).stdout).toMatch(/Since then +run \S+ has taken over/);
 });
 
+test("an unproven task that a later run inherits is approved there, beside its diff", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(1) }, { proof: true }).agent("work; claim");
+  for (const _ of [1, 2]) expect(await p.run("--check", "true")).toExit(7);
+  const [ui, route] = [await startDashboard(p), routeOf(p.runFolder())];
+  expect((await ui.read("/api/runs", "runs")).runs.map((run) => run.needs)).toEqual([0, 1]);
+  expect(JSON.parse((await ui.ask(`${route}/diff?of=task+T1`)).text).listed).toMatchObject([{ path: "T1.txt" }]);
+  const approve = async () => (await ui.ask(route, { body: { kind: "prove", task: "T1", attempt: null } })).text;
+  expect([await approve(), await approve()]).toEqual(["Approved.", "That is done already."]);
+});
+
 test("a run that ended at a limit is resumed with the limit that the page showed", async ({ project }) => {
   const { p, ui, route } = await endedRun(project);
   const { higherLimit } = await ui.read(route, "report");

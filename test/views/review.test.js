@@ -103,7 +103,7 @@ test("a night of twelve tasks is reviewed by keyboard, and ends verified", { tim
   await task("T3").locator(".work ins").waitFor();
   await tabTo(page, page.getByRole("link", { name: "Review T5" }));
   await tabTo(page, button(task("T5"), "Approve"));
-  await summary("T5").getByText("Proven", { exact: true }).waitFor();
+  await summary("T5").locator(".badge.good").waitFor();
   expect(await focused(page)).toContain("T5 Restyle");
 
   const redo = async (id, note) => {

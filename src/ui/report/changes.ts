@@ -1,12 +1,15 @@
 import { MachineError } from "../../core/errors.ts";
 import { type Span, spanOf, timeline } from "../../core/timeline.ts";
-import { NetChanges, type TreePair } from "../../store/net-change.ts";
+import { changesWithTask, NetChanges, type TreePair } from "../../store/net-change.ts";
 import type { StoredRun } from "../../store/runs.ts";
 import { Git, reversed } from "../../system/git/git.ts";
 import { patchedTree } from "../../system/git/patched-tree.ts";
 import { readDiffs, type Window } from "./diffs.ts";
 import type { AttemptRecord } from "./history.ts";
 import type { Diff, Subject } from "./model.ts";
+
+/** A task's net change takes several git commands, so a few tasks are worked out side by side. */
+const AT_ONCE = 4;
 
 /** Reads the diffs that the pages show. Each is what `ralph diff` or `git show` prints for the same subject. */
 export class DiffReader {
@@ -24,7 +27,10 @@ export class DiffReader {
 
   async read(subjects: Subject[], window: Window): Promise<Diff[]> {
     const pairs: (TreePair | "lost" | null)[] = [];
-    for (const subject of subjects) pairs.push(await this.#treesOf(subject).catch(asLost));
+    for (let at = 0; at < subjects.length; at += AT_ONCE) {
+      const batch = subjects.slice(at, at + AT_ONCE);
+      pairs.push(...(await Promise.all(batch.map((subject) => this.#treesOf(subject).catch(asLost)))));
+    }
     return readDiffs(this.#run.state.input.root, pairs, window);
   }
 
@@ -32,6 +38,8 @@ export class DiffReader {
     const [, kind, name = ""] = /^(\w+) ?(.*)$/s.exec(subject) ?? [];
     if (kind === "attempt") return this.#treesOfAttempt(this.#records[Number(name)]);
     if (kind === "shelf") return this.#treesOfShelf(name);
+    const isInherited = kind === "task" && this.#run.state.tasks.some(({ id, closed }) => id === name && closed?.runId);
+    if (isInherited) return changesWithTask(this.#run, name, this.#git).ofTask(name);
     this.#net ??= new NetChanges(this.#run, this.#git);
     return kind === "task" ? this.#net.ofTask(name) : this.#net.ofRun();
   }
