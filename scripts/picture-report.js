@@ -17,9 +17,10 @@ const [, report] = /report: +(.*)\n$/.exec(stdout);
 const browser = await launchChromium(scratch);
 const page = await browser.newPage({ viewport: { width: WIDTH, height: 800 }, deviceScaleFactor: 1.5 });
 await page.goto(pathToFileURL(report).href);
-await page.locator(".task > summary").nth(1).click();
-const { y } = await page.locator(".task").nth(2).boundingBox();
-await page.screenshot({ path: PICTURE, fullPage: true, clip: { x: 0, y: 0, width: WIDTH, height: y } });
+// Only the second task stays unfolded, since it has a refused attempt.
+for (const at of [0, 2]) await page.locator(".task > summary").nth(at).dispatchEvent("click");
+const { y } = await page.locator("#changes").boundingBox();
+await page.screenshot({ path: PICTURE, fullPage: true, clip: { x: 0, y: 0, width: WIDTH, height: y - 10 } });
 await browser.close();
 rmSync(scratch, { recursive: true });
 console.log(PICTURE);

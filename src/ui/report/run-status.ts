@@ -53,7 +53,7 @@ function ownStatus(state: State, now: number): RunStatus {
 
 function describeWork({ current, lanes, queue, tasks, calls }: State): string {
   const busy = Object.values(lanes).map(({ task }) => task);
-  const onTasks = busy.length > 0 ? ` on ${some(busy)}` : "";
+  const onTasks = busy.length > 0 ? ` (${some(busy)})` : "";
   if (busy.length + queue.length > 0)
     return `${count(busy.length, "lane")} at work${onTasks}, and ${count(queue.length, "change")} to merge.`;
   if (!current) return calls === 0 ? "Checking the files before the first iteration." : "Between two iterations.";

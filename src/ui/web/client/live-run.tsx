@@ -58,9 +58,13 @@ export function LiveRun({ path }: { path: string }): VNode {
           action={(text) => ({ kind: "tell", text })}
         />
       )}
-      {activity.map((agent) => (
-        <AgentAtWork key={agent.iteration} {...agent} />
-      ))}
+      {activity.length > 0 && (
+        <div class="activities">
+          {activity.map((agent) => (
+            <AgentAtWork key={agent.iteration} {...agent} />
+          ))}
+        </div>
+      )}
     </>
   );
   const controls = <Controls offered={offered} higherLimit={higherLimit} />;

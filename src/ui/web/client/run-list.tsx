@@ -32,7 +32,7 @@ export function RunList(): VNode {
           </p>
         )}
         {waiting.length > 0 && (
-          <Section id="needs" title="Needs you">
+          <Section id="waiting" title="Needs you">
             <Rows runs={waiting} />
           </Section>
         )}
