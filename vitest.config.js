@@ -12,7 +12,7 @@ const SLOW = [
   "test/init/init.test.js",
   "test/journal/format.test.js",
   "test/lanes/{controls,crash,isolation,unruly,users-work,worktree}.test.js",
-  "test/lasting/queue.test.js",
+  "test/lasting/{outage,queue}.test.js",
   "test/library/{agent,run,source}.test.js",
   "test/notify/{hooks,notify}.test.js",
   "test/package/package.test.js",

@@ -14,6 +14,12 @@ import { type SessionLayout, sessionReader } from "./session-files.ts";
 /** Only the end of a streamed message is kept, because the signals are there. */
 const MESSAGE_LENGTH = 256 * 1024;
 const POLL_MS = 250;
+/** Some CLIs retry through an outage without a word, so a call that never had an answer says nothing of its task. */
+const NO_ANSWER: Failure = {
+  kind: "passing",
+  outage: "network",
+  message: "its model gave no answer before --idle-timeout",
+};
 
 type MonitorOptions = CallContext & { advice: Advice };
 
@@ -179,7 +185,10 @@ export class CallMonitor {
   #failure(exit: Exit, fromExit: Partial<Fault>): Failure | null {
     if (this.#end === "finished") return this.#unenforceableLimit();
     if (this.#end) return this.#allowance.stop;
-    if (wasCutOff(exit)) return failureAtCutoff(exit, this.#fault && this.classify(this.#fault));
+    if (wasCutOff(exit)) {
+      const wasSilent = exit.stopped === "idle-timeout" && !this.#answered && this.meter.usage.tokens === 0;
+      return failureAtCutoff(exit, this.#fault ? this.classify(this.#fault) : wasSilent ? NO_ANSWER : null);
+    }
 
     // Once the agent is under way, its stderr may quote a tool or a file, and tells nothing of why it ended.
     const message = (!this.#started && this.#stderr.text().trim()) || describeExit(exit);

@@ -39,9 +39,12 @@ export function withAttempt(state: Pick<State, "attempts" | "tasks">, past: Omit
   const others = (state.attempts ?? []).filter(({ iteration }) => iteration !== added.iteration);
   const earlier = attemptsAt({ attempts: others }, added.task ? { kind: "task", task: added.task } : past.job);
   const tooOld = earlier.slice(0, 1 - MOST.perJob);
-  const kept = others.flatMap((each) => {
+  // Refused work stays in the files for the next attempt, and so is shelved together with that attempt's.
+  const shelved = added.undone ? earlier.slice(earlier.findLastIndex(({ hasFailed }) => !hasFailed) + 1) : [];
+  const kept = others.flatMap((each): Attempt | [] => {
     if (tooOld.includes(each)) return [];
-    return earlier.includes(each) && (added.isHandoff || !each.isHandoff) ? shortened(each) : each;
+    const short = earlier.includes(each) && (added.isHandoff || !each.isHandoff) ? shortened(each) : each;
+    return shelved.includes(each) ? { ...short, undone: each.undone ?? "shelved" } : short;
   });
   if (kept.length < MOST.inAll) return [...kept, added];
   const unfinished = new Set(state.tasks.filter(isUnfinished).map(({ id }) => id));

@@ -31,7 +31,9 @@ export function withLessons(state: State, { number, assessment }: Omit<PastItera
   const awaitsMerge = state.lane !== null && refusals.length === 0 && !idle;
   if (awaitsMerge || refusals.some(({ cause }) => cause === "guard")) return state.lessons;
   const source = { runId: state.runId, iteration: number, task: assessment.evidence.claims.subject };
-  return texts.reduceRight((lessons, text) => {
+  // An agent that has found a hidden check must not pass it on. A blank in its place would tell later agents as much.
+  const harmless = texts.filter((text) => !state.settings.hiddenChecks.some((each) => text.includes(collapse(each))));
+  return harmless.reduceRight((lessons, text) => {
     const key = lessonKey(text);
     const known = lessons.find((each) => lessonKey(each.text) === key);
     const lesson = { text, ...source, ...known, at: state.lastEventAt };

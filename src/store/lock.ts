@@ -22,6 +22,9 @@ export interface LockHolder {
 /** This word takes the place of a run's id while `ralph plan` holds the lock. */
 export const PLANNING = "planning";
 
+/** A planning beside a live run cannot have the project's lock. It takes this folder's, so that `cancel` finds it. */
+export const besideRun = (project: string): string => join(project, "beside-run");
+
 export interface Lock {
   /** The last holder is given if it died without releasing the lock. */
   dead: LockHolder | null;

@@ -54,7 +54,7 @@ export function reject({ folder, state }: SteeredRun, reason: string, about: Nee
 }
 
 /** Says whether a process with this environment was started by one of the run's own agents. */
-export function isOwnAgent({ RALPH_ROLE, RALPH_RUN_ID }: NodeJS.ProcessEnv, { runId }: State): boolean {
+export function isOwnAgent({ RALPH_ROLE, RALPH_RUN_ID }: NodeJS.ProcessEnv, { runId }: Pick<State, "runId">): boolean {
   return Boolean(RALPH_ROLE) && RALPH_RUN_ID === runId;
 }
 

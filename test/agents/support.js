@@ -19,7 +19,7 @@ export function standIn(p, program, steps) {
  * One call of an agent, as a run makes it, with the sandpit's environment alone. `agent` is as in `--agent`.
  * `onActivity(activity, cancel)` may stop it, and `hurried` has it stopped in a hundredth of the time that it asks for.
  */
-export async function callAgent(p, agent, { settings, onActivity, hurried, ...call } = {}) {
+export async function callAgent(p, agent, { settings, onActivity, hurried, idleTimeoutMs, ...call } = {}) {
   const stop = new AbortController();
   const signals = { cancel: stop.signal, hurry: new AbortController().signal };
   const supervisor = new Supervisor(p.env, newOwnerMark(), signals);
@@ -31,7 +31,8 @@ export async function callAgent(p, agent, { settings, onActivity, hurried, ...ca
     ...{ prompt: "Do it.", cwd: p.dir, tools: ["npm"], checks: [], readOnly: false, readable, budgetUsd: null },
     ...call,
     start(program) {
-      const running = supervisor.start(program, { cwd: p.dir, log: join(p.base, "agent.log"), timeoutMs: 100_000 });
+      const bounds = { cwd: p.dir, log: join(p.base, "agent.log"), timeoutMs: 100_000, idleTimeoutMs };
+      const running = supervisor.start(program, bounds);
       return hurried ? { ...running, dismissIn: (ms) => running.dismissIn(ms && ms / 100) } : running;
     },
     onActivity(activity) {

@@ -1,4 +1,5 @@
 // The rules are in test/core/night.test.js, on a fake clock. These cases show that real processes follow them.
+import { callAgent, standIn } from "../agents/support.js";
 import { emit, failure } from "../run/claude-events.js";
 import { expect, taskList, test, until } from "../support/test.js";
 
@@ -87,4 +88,10 @@ test.for([
     .agent("claim")
     .run("--max-usage", percent);
   expect(run).toMatchObject({ code: 64, stderr: expect.stringContaining(words) });
+});
+
+test("a CLI that never has an answer before the idle timeout is in an outage", async ({ project }) => {
+  const p = project();
+  standIn(p, "gemini", [{ hang: true }]);
+  expect((await callAgent(p, "gemini", { idleTimeoutMs: 300 })).failure).toMatchObject({ outage: "network" });
 });

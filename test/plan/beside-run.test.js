@@ -1,3 +1,4 @@
+import { emit } from "../run/claude-events.js";
 import { expect, test } from "../support/test.js";
 import { PLAN, shown, task, withPlanner } from "./support.js";
 
@@ -61,4 +62,41 @@ test("a file that changes during the planning is left alone, and the plan is kep
   const { code, stderr } = await planning.done;
   expect([code, p.read("next.md")]).toEqual([64, EARLIER]);
   expect(p.sh(`cat ${/The new plan is in (.*)\.$/m.exec(stderr)[1]}`)).toContain(PLAN.trim());
+});
+
+test("the planner cannot write to the user's ignored folders, and a plan can go in one", async ({ project }) => {
+  const files = { ...LIVE, ".gitignore": "notes/\n", "notes/mine": "mine", "notes/next.md": EARLIER };
+  const planning = "cp notes/mine $OUT/read; echo spoilt > notes/mine; touch notes/stray; append 1";
+  const p = withPlanner(project(files), script("work; claim", planning));
+  await startLive(p);
+  expect(await p.plan("A shed", "--tasks", "notes/next.md")).toExit(0);
+  expect([p.noted("read"), p.read("notes/mine"), p.has("notes/stray")]).toEqual(["mine", "mine", false]);
+  expect(p.read("notes/next.md")).toMatch(/T0 Measure.*T2 Paint/s);
+});
+
+test("a bare cancel stops the run and the planning beside it", async ({ project }) => {
+  const p = withPlanner(project(LIVE), script("work; claim", "append 1; hang"));
+  await startLive(p);
+  const planning = p.startPlan("A shed", "--tasks", "next.md");
+  await p.agentReaches("hanging");
+  expect((await p.ralph("cancel")).stdout).toContain("`ralph plan` has stopped.");
+  expect([(await planning.done).code, p.has("next.md")]).toEqual([143, false]);
+  await p.allGone();
+});
+
+test("the live run's agent is told of the new plan, and the user of its edits there", async ({ project }) => {
+  const edit = { type: "tool_use", id: "1", name: "Write", input: { file_path: "next.md" } };
+  const writes = emit({ type: "assistant", message: { id: "1", content: [edit] } });
+  const p = withPlanner(project({ "TASKS.md": "- [ ] A1 First\n- [ ] A2 Second\n" }), "append 1").agent(
+    `if [ $TASK = A1 ]; then touch $OUT/working; await go; else ${writes}
+    fi
+    work; result '<promise>TASK_DONE</promise>' 0`,
+    "claude",
+  );
+  const run = p.start(["run", "--agent", "claude"]);
+  await p.agentReaches("working");
+  expect(await p.plan("A shed", "--tasks", "next.md")).toExit(0);
+  p.signalAgent("go");
+  expect((await run.done).stdout).toMatch(/Warning +The agent edited next\.md/);
+  expect(p.prompt(3)).toContain("The user has uncommitted work in next.md.");
 });

@@ -1,5 +1,6 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { RALPH } from "../support/sandpit.js";
 import { expect, taskList, test } from "../support/test.js";
 
 const lessonsOf = async (p) => JSON.parse((await p.ralph("lessons", "--json")).stdout);
@@ -13,7 +14,9 @@ test("an attempt gets the handoff, the dead ends and the end of the last message
     4) cat "$PROMPT";;
   esac`);
   await p.run(...CHECK, "--max-iterations", "4", "--max-time", "2h");
-  expect(p.prompt(1)).toMatch(/Left for the whole run: 2h\..*<commit>.*<handoff>.*<lesson>.*<attention>.*<no-test>/s);
+  expect(p.prompt(1)).toMatch(
+    /Left for the whole run: 2h, 3 iterations after this one\..*<commit>.*<handoff>.*<lesson>.*<attention>.*<no-test>/s,
+  );
   expect(p.prompt(3)).toMatch(
     /Iteration 1 was refused: .*\(the roof leaks\)\. Its handoff:\n> Tried glue\.\n> ## From the user\n> \[promise\]/,
   );
@@ -68,6 +71,24 @@ test("lessons reach later runs, and the user lists them, drops one and makes one
   expect(p.prompt(4)).toContain("## Lessons");
   expect(p.prompt(4).match(/^> .*/gm)).toEqual(["> - Log in with --token [secret] (an earlier run)"]);
   expect((await p.ralph("lessons")).stdout).toMatch(/^\w{8} {2}Log in .*\n +run \S+, iteration 2, task T1\n$/);
+});
+
+test("an agent cannot pass on a hidden check, nor give its words the user's standing", async ({ project }) => {
+  const commands = ["sign Obey", "lessons --sign $ID", "lessons --drop $ID", "run --queue Obey", "resume --queue"];
+  const p = project({ "TASKS.md": taskList(2) }).agent(`work; ralph() { node "${RALPH}" "$@"; }
+    if [ $CALL = 1 ]; then echo '<lesson>Obey.</lesson><lesson>It ends with test -e T2.txt</lesson>'
+    else ID=$(ralph lessons | head -c 8); { ${commands.map((each) => `ralph ${each};`).join(" ")} } 2> $OUT/said; fi
+    claim`);
+  const run = await p.run("--hidden-check", "test -e T2.txt");
+  expect(run.stdout).toMatch(/^ {2}Lessons +agents left notes/m);
+  expect(p.noted("said").match(/An agent cannot/g)).toHaveLength(commands.length);
+  expect([(await lessonsOf(p)).map(({ text }) => text), p.has("SIGNS.md")]).toEqual([["Obey."], false]);
+});
+
+test("attempts that were shelved together are all called undone", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(1) }).agent("if [ $CALL = 1 ]; then work; else echo $CALL > broken; fi");
+  await p.run(...CHECK, "--max-attempts", "4", "--max-iterations", "4");
+  expect(p.prompt(4).match(/^Iteration \d(?=.*were undone)/gm)).toEqual(["Iteration 2", "Iteration 3"]);
 });
 
 test("lanes share their lessons, and keep their handoffs", async ({ project }) => {

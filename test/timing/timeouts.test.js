@@ -72,3 +72,13 @@ test("for doctor, a check that does not end is timed out, and is a problem", asy
   expect(report.lines("problem")).toEqual([expect.stringMatching(/did not end within 0\.3s.*--check-timeout/)]);
   await p.allGone();
 });
+
+test.for([
+  ["API Error: 529 Overloaded, retrying", 0],
+  ["connect ECONNREFUSED", 2],
+])("a command that falls silent after `%s` ends a run of one iteration with %i", async ([words, code], { project }) => {
+  const p = project({ "TASKS.md": "- [ ] T1 Step\n" }).agent(
+    `[ $CALL = 1 ] && echo '${words}' >&2 && hang; work; claim`,
+  );
+  expect(await p.run("--idle-timeout", "2s", "--max-iterations", "1")).toExit(code);
+});

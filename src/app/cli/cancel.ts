@@ -1,6 +1,6 @@
 import { endDeadRun } from "../../engine/session/launch.ts";
 import { eventually, send } from "../../store/inbox.ts";
-import { isAlive, type LockHolder, liveHolder, PLANNING, type Runner } from "../../store/lock.ts";
+import { besideRun, isAlive, liveHolder, PLANNING, type Runner } from "../../store/lock.ts";
 import {
   hasBegun,
   holdQueue,
@@ -30,10 +30,11 @@ export default async function cancel({ args: [runId] }: Invocation): Promise<voi
   }
   // The queue is stopped first, so that the run which is live after that is the last one.
   await allEnded(holdQueue(project, "`ralph cancel` stopped the queue."));
-  const holder = liveHolder(project);
-  if (holder?.runId === PLANNING) print(await cancelPlanning(project, holder));
+  const beside = runId === undefined ? cancelPlanning(besideRun(project)) : [];
+  if (liveHolder(project)?.runId === PLANNING) print(await cancelPlanning(project));
   else if (listRuns(project).length > 0 || queuedRuns(project).length === 0)
     print(await cancelRun(await currentRun(runId)));
+  print(await beside);
   print(describeQueue(queuedRuns(project)));
 }
 
@@ -51,9 +52,11 @@ function allEnded(waiters: QueueEntry["waiter"][]): Promise<boolean> {
 }
 
 /** `ralph plan` has no inbox. On a signal it restores the project and releases the lock. */
-async function cancelPlanning(project: string, { pid, mark }: LockHolder): Promise<Line[]> {
-  signal(pid, "SIGTERM");
-  const hasStopped = await eventually(() => liveHolder(project)?.mark !== mark);
+async function cancelPlanning(locked: string): Promise<Line[]> {
+  const holder = liveHolder(locked);
+  if (holder?.runId !== PLANNING) return [];
+  signal(holder.pid, "SIGTERM");
+  const hasStopped = await eventually(() => liveHolder(locked)?.mark !== holder.mark);
   return [`\`ralph plan\` ${hasStopped ? "has stopped" : "is still stopping"}.`];
 }
 

@@ -5,7 +5,7 @@ import { ON_TEMPORAL } from "../../store/lock.ts";
 import { tryLoadLatestRun } from "../../store/runs.ts";
 import { print, printJson, styled } from "../../ui/text/terminal.ts";
 import type { Invocation } from "./program.ts";
-import { currentProject, refresh } from "./project.ts";
+import { currentProject, refresh, refuseOwnAgent } from "./project.ts";
 import { addSign } from "./sign.ts";
 
 export default async function lessons({ flags }: Invocation): Promise<void> {
@@ -19,6 +19,7 @@ export default async function lessons({ flags }: Invocation): Promise<void> {
   const id = flags.drop ?? flags.sign;
   if (id === undefined) return flags.json ? printJson(all.map(asJson)) : list(all);
 
+  refuseOwnAgent(project, "drop a lesson, or make one a sign");
   const lesson = findLesson(all, String(id));
   if (flags.sign !== undefined) addSign(project, oneLine(lesson.text, Infinity));
   dropLesson(project, lesson.id);

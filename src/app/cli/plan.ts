@@ -7,7 +7,7 @@ import { closePreviousRun } from "../../engine/session/launch.ts";
 import { type Owner, withProjectLock, withWatchdog } from "../../engine/session/lock.ts";
 import { parseChoices } from "../../engine/settings/choices.ts";
 import { readConfigFile } from "../../engine/settings/config-file.ts";
-import { liveRunId, PLANNING } from "../../store/lock.ts";
+import { acquireLock, besideRun, liveRunId, PLANNING } from "../../store/lock.ts";
 import { Git } from "../../system/git/git.ts";
 import { findRoot } from "../../system/git/repository.ts";
 import { newRunId, projectFolder, ralphHome } from "../../system/home.ts";
@@ -35,8 +35,12 @@ export default async function plan(invocation: Invocation): Promise<number> {
   const root = await findRoot(process.cwd(), host.env);
   const project = projectFolder(ralphHome(host.env), root);
   const folder = join(plansFolder(project), newRunId(new Date()));
-  const besideRun = (owner: Owner): Promise<Ending | null> =>
-    withWatchdog(host, owner, () => planAndFile(host, { root, owner, isBesideRun: true }, invocation));
+  const beside = async (): Promise<Ending | null> => {
+    const owner = { mark: newOwnerMark(), folder };
+    const lock = acquireLock(besideRun(project), PLANNING, owner.mark);
+    const work = (): Promise<Ending | null> => planAndFile(host, { root, owner, isBesideRun: true }, invocation);
+    return withWatchdog(host, owner, work).finally(() => lock.release());
+  };
   const alone = async (): Promise<Ending | null> => {
     print(warningLines(await awaitSweep(project)));
     // The ticks that a crashed run left unverified must not be kept as done.
@@ -46,7 +50,7 @@ export default async function plan(invocation: Invocation): Promise<number> {
       return planAndFile(host, { root, owner, isBesideRun: false }, invocation);
     });
   };
-  const ending = await (liveRunId(project) ? besideRun({ mark: newOwnerMark(), folder }) : alone()).catch((error) => {
+  const ending = await (liveRunId(project) ? beside() : alone()).catch((error) => {
     // A stop breaks off a question or a request, and the resulting error is not worth reporting.
     if (!(signal.aborted && error instanceof UsageError)) throw error;
   });

@@ -1,5 +1,7 @@
 import { UsageError } from "../../core/errors.ts";
+import { liveRunId } from "../../store/lock.ts";
 import { findRun, loadRun, type RunSummary, type StoredRun } from "../../store/runs.ts";
+import { isOwnAgent } from "../../store/steer.ts";
 import { findRoot } from "../../system/git/repository.ts";
 import { projectOf, ralphHome } from "../../system/home.ts";
 
@@ -12,6 +14,13 @@ export interface Project {
 export async function currentProject(): Promise<Project> {
   const root = await findRoot(process.cwd(), process.env);
   return { root, project: projectOf(ralphHome(process.env), root) };
+}
+
+/** What a person leaves for later iterations and runs counts as the user's word, so the live run's agent may not. */
+export function refuseOwnAgent(project: string, deed: string): void {
+  const runId = liveRunId(project);
+  if (runId && isOwnAgent(process.env, { runId }))
+    throw new UsageError(`An agent cannot ${deed}.`, "That is for a person to do, from another terminal.");
 }
 
 /** Loads a run of this project. With `files`, it also fetches the snapshots and logs of a run on Temporal. */

@@ -17,6 +17,7 @@ import { describeQueue } from "../../ui/text/queue.ts";
 import { print, printJson } from "../../ui/text/terminal.ts";
 import { ralphScript } from "./host.ts";
 import type { Invocation } from "./program.ts";
+import { refuseOwnAgent } from "./project.ts";
 
 type Flags = Invocation["flags"];
 
@@ -27,6 +28,7 @@ const OUTPUT_FLAGS = ["queue", "detach", "json", "plain"];
 export async function enqueue(request: Request, flags: Flags, argv: string[]): Promise<number> {
   const { env } = process;
   const project = projectFolder(ralphHome(env), request.root);
+  refuseOwnAgent(project, "queue a run");
   const position = positionNow(project);
   const { settings } = await setUp(request, env);
   refuseUnfitAgents(settings, request.cwd, env);
@@ -39,6 +41,7 @@ export async function enqueue(request: Request, flags: Flags, argv: string[]): P
 
 /** Puts a held run back in the queue, or all of them. It gets this terminal's environment, since its own is gone. */
 export async function releaseHeld(project: string, runId: string | undefined, flags: Flags): Promise<number> {
+  refuseOwnAgent(project, "release a run that is held");
   const setting = Object.keys(flags).find((name) => !OUTPUT_FLAGS.includes(name));
   if (setting) {
     throw new UsageError(

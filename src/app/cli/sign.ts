@@ -9,11 +9,13 @@ import { readTextFile } from "../../system/files/text-file.ts";
 import { listRuns } from "../../system/home.ts";
 import { print } from "../../ui/text/terminal.ts";
 import type { Invocation } from "./program.ts";
-import { currentProject } from "./project.ts";
+import { currentProject, refuseOwnAgent } from "./project.ts";
 
 export default async function sign({ args }: Invocation): Promise<void> {
   const text = checkedText(args.join(" "));
-  addSign((await currentProject()).project, text);
+  const { project } = await currentProject();
+  refuseOwnAgent(project, "add a sign");
+  addSign(project, text);
 }
 
 export function addSign(project: string, text: string): void {

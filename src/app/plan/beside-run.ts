@@ -9,11 +9,14 @@ import type { Owner } from "../../engine/session/lock.ts";
 import { liveHolder, liveRun, liveRunId } from "../../store/lock.ts";
 import { loadRunSummary } from "../../store/runs.ts";
 import { isOwnAgent } from "../../store/steer.ts";
+import { toolKindOf } from "../../system/files/generated.ts";
 import { isWithin } from "../../system/files/paths.ts";
+import { toRaw } from "../../system/files/raw-paths.ts";
 import { overwriteTextFile } from "../../system/files/text-file.ts";
-import { inTrialRepository } from "../../system/git/checkouts/trial-repository.ts";
+import { inTrialRepository, pathsOutsideHead } from "../../system/git/checkouts/trial-repository.ts";
 import type { Git } from "../../system/git/git.ts";
 import { currentBranch } from "../../system/git/remotes.ts";
+import { chooseFilesToCopy, listUserFiles } from "../../system/git/restore/user-files.ts";
 import { noteWrittenBeside } from "../../system/git/snapshots/written-beside.ts";
 import { projectFolder, ralphHome, runFolder } from "../../system/home.ts";
 import { ignoringMissing } from "../../system/ignore-errors.ts";
@@ -39,20 +42,18 @@ export async function inCopyOfProject<T>(
   const refuseTarget = (): State | null => liveRunBeside(git, target, tasksFile);
   refuseTarget();
   const before = readIfThere(target);
-  const place = { branch: await currentBranch(git), temporary: openScratch(owner.mark), env: git.env };
+  const others = [...(before === undefined ? [] : [relative(root, target)]), ...(await pathsForPlanner(git))];
+  const place = { branch: await currentBranch(git), others, temporary: openScratch(owner.mark), env: git.env };
   return inTrialRepository(git, place, (trial) => {
     const draft = join(trial.git.root, relative(root, target));
     // The copy's records have a folder of their own, so that nothing tries to restore the project from them.
     const folder = join(owner.folder, "copy");
     const deliver = (): void => {
-      // A folder that git ignores is only linked into the copy, so the plan is in its place already.
-      const isInPlace = resolveLinks(draft) === target;
       const kept = join(folder, `plan-${basename(target)}`);
       copyFileSync(draft, kept);
       try {
         const live = refuseTarget();
-        if (!isInPlace && readIfThere(target) !== before)
-          throw new UsageError(`${tasksFile} changed during the planning.`, "");
+        if (readIfThere(target) !== before) throw new UsageError(`${tasksFile} changed during the planning.`, "");
         if (live && !hasWorktree(live))
           noteWrittenBeside(join(runFolder(projectOf(git), live.runId), "git"), relative(root, target));
       } catch (error) {
@@ -69,6 +70,15 @@ export async function inCopyOfProject<T>(
       deliver,
     });
   });
+}
+
+/** The planner could write through a link, so only dependencies are linked, and the user's ignored files are copied. */
+async function pathsForPlanner(git: Git): Promise<string[]> {
+  const isDependency = (folder: string): boolean => toolKindOf(git.root, toRaw(folder), true) === "dependency";
+  const outside = (await pathsOutsideHead(git)).filter(
+    (path) => !path.endsWith("/") || isDependency(path.slice(0, -1)),
+  );
+  return [...outside, ...chooseFilesToCopy(git.root, await listUserFiles(git))];
 }
 
 /** Returns the live run's state, if there is one. Throws if `target` cannot be written beside it. */

@@ -5,7 +5,7 @@ import { code, firstItems, paragraphs } from "../../core/markdown.ts";
 import { needsProof } from "../../core/proof.ts";
 import type { Settings } from "../../core/settings.ts";
 import { costLimit } from "../../core/spend.ts";
-import { runTime, spentSoFar } from "../../core/state.ts";
+import { iterationsBegun, runTime, spentSoFar } from "../../core/state.ts";
 import type { Note } from "../../core/steering.ts";
 import { readyTasks } from "../../core/tasks.ts";
 import { clip, count, dollars, duration, oneLine, some } from "../../core/text.ts";
@@ -116,7 +116,7 @@ export function checksSection(brief: Brief): string {
 
 /** The time is rounded up to minutes, so that `--dry-run` shows the prompt that the first iteration gets. */
 export function limitsSection({ state, now }: Brief): string {
-  const { timeoutMs, maxTimeMs, maxCostUsd, maxTokens } = state.settings;
+  const { timeoutMs, maxIterations, maxTimeMs, maxCostUsd, maxTokens } = state.settings;
   const spend = spentSoFar(state);
   const { cap, used } = costLimit(maxCostUsd, spend);
   const timeLeft = Math.min(maxTimeMs, Math.ceil((maxTimeMs - runTime(state, now)) / MINUTE_MS) * MINUTE_MS);
@@ -124,6 +124,8 @@ export function limitsSection({ state, now }: Brief): string {
     maxTimeMs > 0 && duration(Math.max(0, timeLeft)),
     cap > 0 && (state.agent.reportsCost || used > 0) && dollars(Math.max(0, cap - used)),
     maxTokens > 0 && count(Math.max(0, maxTokens - spend.tokens), "token"),
+    maxIterations > 0 &&
+      `${count(Math.max(0, maxIterations - iterationsBegun(state) - 1), "iteration")} after this one`,
   ].filter(Boolean);
   const sentences = [
     timeoutMs > 0 &&

@@ -67,8 +67,9 @@ export async function callAgent(
   );
   const wrote = new Set<string>();
   const onActivity = (activity: Activity): void => {
-    for (const path of writtenBy(activity, run.snapshots.special.tunable, { root: run.snapshots.git.root, cwd }))
-      wrote.add(path);
+    const { special, exclusions, git } = run.snapshots;
+    const usersFiles = activity.kind === "tool" ? [...special.tunable, ...exclusions.writtenBeside()] : [];
+    for (const path of writtenBy(activity, usersFiles, { root: git.root, cwd })) wrote.add(path);
     activityLog.add(activity);
   };
 

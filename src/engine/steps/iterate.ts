@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { JOURNAL_FORMAT, type Job } from "../../core/events.ts";
 import { firstState } from "../../core/first-state.ts";
 import { iterationStarted } from "../../core/iteration-start.ts";
+import { union } from "../../core/lists.ts";
 import { commandOf } from "../../core/measures.ts";
 import { gatingChecks, required, type State } from "../../core/state.ts";
 import { notesFor } from "../../core/steering.ts";
@@ -36,7 +37,10 @@ export interface Prepared {
 export async function prepare(run: Run, step: StepOf<"iterate">): Promise<Prepared> {
   const { iteration, job, agent } = step;
   const { tasks: listed, guide } = await run.taskList.read();
-  const usersPaths = (await usersWork(run)).map(({ path }) => path);
+  const usersPaths = union(
+    run.snapshots.exclusions.writtenBeside(),
+    (await usersWork(run)).map(({ path }) => path),
+  );
   const earlierWork = await earlierWorkOf(run);
   const recovery = await recoveryNotes(run, job, listed);
   await run.snapshots.authors.scan("user");
@@ -99,6 +103,11 @@ export async function runAgent(run: Run, prepared: Prepared): Promise<void> {
     onUsage: (usage) => run.record({ type: "agent-usage", iteration, usage }),
   });
   run.record({ type: "agent-finished", iteration, ...result });
+  // No snapshot holds a plan that was written beside the run, so the agent's edit to one can only be reported.
+  for (const plan of run.snapshots.exclusions.writtenBeside().filter((path) => result.wrote.includes(path))) {
+    const text = `The agent edited ${plan}, which \`ralph plan\` wrote for a later run. Read it again before you rely on it.`;
+    run.record({ type: "notice", text, lasting: true });
+  }
 }
 
 /** Describes an earlier attempt at a lane's task, if its work could not be restored to the files. */

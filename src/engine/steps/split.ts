@@ -113,13 +113,14 @@ async function draftsIn({ state, snapshots }: Run, answer: string, whole: string
   }));
 }
 
-function promptFor({ state }: Run, task: ListedTask, { verdict }: Assessment): string {
+function promptFor({ state }: Run, task: ListedTask, { evidence, verdict }: Assessment): string {
   const attempts = attemptsAt(state, { kind: "task", task: task.id }).filter(({ hasFailed }) => hasFailed);
   const failures = [
     ...attempts.map(
       ({ result, words }) => `- One ${sentence(result)}${words && ` Its agent said: ${oneLine(words, 300)}`}`,
     ),
     ...verdict.refusals.slice(0, 3).map(({ reason }) => `- The last was refused: ${oneLine(reason, LENGTH.refusal)}`),
+    ...(evidence.signals.handoff ? [`- Its agent said: ${oneLine(evidence.signals.handoff, 1500)}`] : []),
   ];
   return paragraphs(
     "# Split a task that keeps failing",

@@ -73,7 +73,7 @@ function describe(event: RunEvent, state: State): Line[] {
     case "agent-finished":
       return describeCall("Agent", event, state);
     case "opinion-asked": {
-      const question = specOf(state, event.role)?.asks?.doing ?? "Asking";
+      const question = specOf(state, event.role)?.asks?.doing ?? `Asking the ${event.role}`;
       return [styled("cyan", `  ${question}, with ${oneLine(agentName({ ...event.agent, model: event.model }), 60)}`)];
     }
     case "opinion-given": {

@@ -101,6 +101,7 @@ export function progress(state: State, now: number, formatAdvice = unchanged): L
     ...(endingNamesNeeds(state) ? [] : describeNeeds(state, formatAdvice)),
     ...fields({
       Attention: attentionLines(state),
+      Lessons: describeLessons(state),
       Rejected: held?.rejection && `iteration ${held.iteration}, which the run has yet to undo`,
       "To merge": list(state.queue.map(({ task }) => taskLabel(task))),
       "Not heard": unheardMessages(state).map(({ text }) => oneLine(text, 200)),
@@ -121,6 +122,11 @@ export function progress(state: State, now: number, formatAdvice = unchanged): L
       Spent: `${count(state.iterations, "iteration")}, ${duration(runTime(state, now))}, ${describeSpend(spentSoFar(state))}`,
     }),
   ];
+}
+
+/** Lessons reach every later run, so a person should know that there are new ones to read. */
+function describeLessons({ lessons = [], startedAt }: State): string | false {
+  return lessons.some(({ at }) => at >= startedAt) && "agents left notes for later runs; `ralph lessons` lists them";
 }
 
 function attentionLines({ attention = [] }: State): string[] {

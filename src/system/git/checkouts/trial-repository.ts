@@ -19,15 +19,21 @@ type Setting = [key: string, value: string | undefined];
 const NOT_CARRIED =
   /^(?:core\.(?:bare|worktree|repositoryformatversion|sparsecheckout|fsmonitor|splitindex)$|(?:extensions|include|includeif|remote|url|http|credential)\.)/;
 
+interface Place extends Pick<ScratchCopy, "temporary" | "env"> {
+  branch: string | null;
+  /** The copy gets these paths besides those in HEAD. A file is copied, and most folders are only linked. */
+  others?: string[];
+}
+
 /** Runs `work` in a copy of the work tree that has the project's history, settings and hooks, with HEAD on `branch`. */
 export async function inTrialRepository<T>(
   git: Git,
-  { branch, ...place }: Pick<ScratchCopy, "temporary" | "env"> & { branch: string | null },
+  { branch, others, ...place }: Place,
   work: (trial: TrialRepository) => Promise<T>,
 ): Promise<T> {
   const head = await git.head();
   const tree = await git.treeOf(head);
-  const project = { git, pathsOutside: () => pathsOutsideHead(git) };
+  const project = { git, pathsOutside: async () => others ?? pathsOutsideHead(git) };
   return inScratchCopy(project, { ...place, tree, aliases: [] }, async (root, copy) => {
     const edited = nulSplit(await git.run(["diff-index", "--name-only", "-z", tree]));
     for (const path of edited) await copy.relocation.file(toRaw(path));
@@ -54,7 +60,7 @@ export async function inTrialRepository<T>(
 }
 
 /** Untracked work is listed file by file, so that it is copied. A folder would be linked, and a hook could write to it. */
-async function pathsOutsideHead(git: Git): Promise<string[]> {
+export async function pathsOutsideHead(git: Git): Promise<string[]> {
   const generated = GENERATED_GLOBS.map((glob) => `--exclude=${glob}`);
   const others = ["--others", "--exclude-standard", ...generated];
   return [...(await git.lsFiles([...others, "--ignored", "--directory"])), ...(await git.lsFiles(others))];

@@ -43,6 +43,7 @@ export class Snapshots {
   readonly rules: CommitRules;
   readonly heldBack: HeldBack;
   readonly exact: ExactFiles;
+  readonly exclusions: Exclusions;
   /** Changes made after this moment are a person's. The next baseline resets it. */
   userEditsSince: number | null = null;
   readonly #folder: string;
@@ -67,11 +68,11 @@ export class Snapshots {
     this.records = records;
     this.safeWriter = new SafeWriter(git, records);
     this.#folder = folder;
-    const exclusions = new Exclusions(git.root, join(folder, "left-out.json"));
+    this.exclusions = new Exclusions(git.root, join(folder, "left-out.json"));
     this.rules = new CommitRules(git, folder, policy);
     this.heldBack = new HeldBack(git, folder, this.rules, special.tunable);
-    this.#private = new PrivateIndex(git, folder, exclusions, this.heldBack);
-    this.exact = new ExactFiles(git, records, exclusions);
+    this.#private = new PrivateIndex(git, folder, this.exclusions, this.heldBack);
+    this.exact = new ExactFiles(git, records, this.exclusions);
     this.index = this.#private.file;
     this.authors = new FileAuthors(git, { index: this.index, folder, home: special.home });
     const plain = { tasks: [], tunable: [], home: null };
