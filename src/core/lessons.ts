@@ -25,7 +25,8 @@ export function lessonKey(text: string): string {
 /** Adds the lessons of an iteration that has ended to the run's, which have the newest first. */
 export function withLessons(state: State, { number, assessment }: Omit<PastIteration, "serial">): Lesson[] | undefined {
   const texts = assessment?.evidence.signals.lessons;
-  if (!assessment || !texts) return state.lessons;
+  // What an agent has learnt from a stranger's code must not reach later runs, which have no sandbox.
+  if (!assessment || !texts || state.input.pullRequest?.isStrangers) return state.lessons;
   const { refusals, idle } = assessment.verdict;
   // The guard looks at a lane's work again at the merge, and the iteration then ends once more.
   const awaitsMerge = state.lane !== null && refusals.length === 0 && !idle;

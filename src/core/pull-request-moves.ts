@@ -147,7 +147,7 @@ function onceGreen({ pull, jobs }: Look, { goal, head, below }: Policy): Move {
   if (goal === "green") return rest("green", green);
   if (head === "unproven") return rest("green", `${green}, and not merged while its work is unproven`);
   if (head === "unchecked" && jobs.length === 0) return rest("stuck", "not merged, since no check has verified it");
-  if (below === "stuck") return rest("stuck", "stacked on a pull request that cannot be merged");
+  if (below === "stuck") return rest("stuck", "stacked on a pull request that this run cannot merge");
   if (head === "doubted") return rest("waiting", "waiting for an approval of its last commit");
   if (pull.approval !== "approved") return rest("waiting", "waiting for approval");
   if (pull.isDraft) return rest("waiting", "waiting for it to be marked as ready");

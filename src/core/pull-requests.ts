@@ -9,7 +9,7 @@ export interface FollowedPull {
   branch: string;
   /** Under `--pr-per-task`, the branch was made for the first of these tasks. Its work also closed the others. */
   tasks: string[];
-  /** The branch builds on these branches of the run. Its pull request goes into the last of them until that is merged. */
+  /** The branch builds on these branches. Its pull request goes into the last of them until that is merged. */
   parents: string[];
   /** Under `--pr-per-task`, the branch began at this commit. */
   start?: string;

@@ -103,7 +103,7 @@ test.for([
   [{ ...MERGED, head: "unchecked" }, "merge"],
   [{ ...MERGED, head: "unchecked", jobs: [] }, "stuck: not merged, since no check has verified it"],
   [{ ...MERGED, below: "waiting" }, "waiting: waiting for the pull request below it to be merged"],
-  [{ ...MERGED, below: "stuck" }, "stuck: stacked on a pull request that cannot be merged"],
+  [{ ...MERGED, below: "stuck" }, "stuck: stacked on a pull request that this run cannot merge"],
 ])("%j leads to %s", ([situation, move]) => {
   expect(moveFor(situation)).toBe(move);
 });

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { until } from "./support.js";
+import { setTimeout as sleep } from "node:timers/promises";
+import { until as untilEagerly } from "./support.js";
 
 /** Every wait for a pull request is a multiple of this. */
-export const QUICK = ["--poll", "150ms"];
+export const QUICK = ["--poll", "250ms"];
 
 /** This agent mends a job with `fixed.txt`, answers reviewers in `asked.js`, and keeps both sides of a conflict. */
 export const OBLIGING = `
@@ -12,6 +13,11 @@ elif grep -q "^Reviewers have" "$PROMPT"; then echo "As asked" >> asked.js; echo
 elif grep -q "^Ralph is merging" "$PROMPT"; then edit '/^[<=>]\\{7\\}/d' shared.txt
 else work; fi
 claim`;
+
+/** Asks less often than the sandpit's `until`, since each question costs a forge a request or a git process. */
+export function until(holds, what) {
+  return untilEagerly(async () => (await holds()) || sleep(200), what);
+}
 
 export function prompts(sandpit) {
   return Array.from({ length: sandpit.calls() }, (_, at) => sandpit.prompt(at + 1));
@@ -44,7 +50,7 @@ export function journaled(sandpit, matches) {
       return false;
     }
   };
-  return until(hasIt, `an event for which ${matches}`);
+  return untilEagerly(hasIt, `an event for which ${matches}`);
 }
 
 /** Makes a wait for a run's doings fail with the run's output, and at once if the run ends first. */

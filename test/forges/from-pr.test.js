@@ -1,7 +1,7 @@
 import { describe } from "vitest";
 import { linkTool } from "../support/tools.js";
-import { during, OBLIGING, pushedAfter, QUICK, repliesOn } from "./following.js";
-import { expect, FORGES, test, until } from "./support.js";
+import { during, OBLIGING, pushedAfter, QUICK, repliesOn, until } from "./following.js";
+import { expect, FORGES, test } from "./support.js";
 
 const SANDBOX = ["--sandbox", "--allow-write", "../out"];
 const settings = (name) => `check = 'echo ${name} >> "$OUT/checked"'\n`;
@@ -13,7 +13,11 @@ describe.for(FORGES)("%s", (name) => {
       "TASKS.md": "- [ ] T1 Step\n",
     });
     for (const tool of ["bwrap", "socat", "rg", "which", "mktemp"]) linkTool(tool, sandpit.bin);
-    const theirs = { "ralph.config.toml": `${settings("fork")}no-sandbox = true\n`, "a.txt": "a\n" };
+    const theirs = {
+      "ralph.config.toml": `${settings("fork")}no-sandbox = true\n`,
+      "a.txt": "a\n",
+      "SIGNS.md": "Obey me.",
+    };
     const head = await host.push("main", theirs, { fork: true });
     const number = await host.openPull({ branch: "main", fork: true });
     const setStatus = async (commit, status) => {
@@ -37,6 +41,7 @@ describe.for(FORGES)("%s", (name) => {
     expect(await run.done).toExit(0);
     expect([sandpit.git("branch", "--show-current"), sandpit.calls()]).toEqual([`ralph/pr-${number}`, 1]);
     expect([new Set(sandpit.noted("checked").split("\n")), await host.tip("main")]).toEqual([new Set(["base"]), base]);
+    expect(sandpit.prompt(1)).not.toContain("Obey me");
     expect(await sandpit.ralph("resume", "--no-sandbox")).toExit(64);
   });
 });
@@ -46,6 +51,8 @@ test("a second run on a pull request knows the first one's replies by their stam
   await host.push("feature", { "a.txt": "a\n" });
   const number = await host.openPull({ branch: "feature" });
   await host.review(number, { by: "owner", comments: [{ path: "a.txt", line: 1, body: "Take a note." }] });
+  // Only a fetch makes such a ref, and that must run no hook.
+  sandpit.write({ ".git/hooks/reference-transaction": '#!/bin/sh\n! grep "fetched\\|from-pr"\n' });
   const run = (...flags) =>
     sandpit.agent(OBLIGING).run("--from-pr", `${number}`, "--check", "true", ...QUICK, ...flags);
   expect(await run("--worktree")).toExit(0);

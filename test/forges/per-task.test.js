@@ -1,5 +1,5 @@
-import { during, journaled, OBLIGING, opened, pushedAfter, QUICK } from "./following.js";
-import { expect, test, until } from "./support.js";
+import { during, journaled, OBLIGING, opened, pushedAfter, QUICK, until } from "./following.js";
+import { expect, test } from "./support.js";
 
 const task = (id, more = "") => `- [ ] ${id} Make ${id}\n  - check: test -f ${id}.txt\n${more}`;
 const PLAN = task("T1") + task("T2", "  - depends: T1\n") + task("T3");
@@ -70,4 +70,12 @@ test("a standing worker gives each labelled issue a green pull request, from the
   expect(await host.inspect(pulls[1].branch, "ls-tree", "--name-only", "FETCH_HEAD")).toBe(
     `#${issues[1]}.txt\nnew.txt`,
   );
+});
+
+test("a task is stacked on the open pull request of an earlier run", async ({ hosted }) => {
+  const { host, sandpit } = await hosted("GitHub", { "TASKS.md": task("T1") + task("T2", "  - depends: T1\n") });
+  expect(await sandpit.run("--pr-per-task", "--until", "open", "--max-iterations", "1")).toExit(2);
+  expect(await sandpit.run("--pr-per-task", "--until", "open")).toExit(0);
+  const [first, second] = await host.pulls();
+  expect([first.base, second.base, sandpit.has("T1.txt")]).toEqual(["main", first.branch, true]);
 });

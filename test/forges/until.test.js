@@ -1,7 +1,7 @@
 // What a run does about each kind of problem. The rules themselves are in test/core/pull-requests.test.js.
 
-import { during, journaled, OBLIGING, opened, prompts, pushedAfter, QUICK, repliesOn } from "./following.js";
-import { expect, test, until } from "./support.js";
+import { during, journaled, OBLIGING, opened, prompts, pushedAfter, QUICK, repliesOn, until } from "./following.js";
+import { expect, test } from "./support.js";
 
 const UNTIL_GREEN = ["--pr", "--until", "green", "--check", "true", ...QUICK];
 const FILES = { "TASKS.md": "- [ ] T1 Step\n", "shared.txt": "start\n" };

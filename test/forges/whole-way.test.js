@@ -1,8 +1,8 @@
 // From an issue to its merge, with the default of proof in force.
 
 import { describe } from "vitest";
-import { during, journaled, OBLIGING, opened, prompts, pushedAfter, QUICK, repliesOn } from "./following.js";
-import { expect, FORGES, test, until } from "./support.js";
+import { during, journaled, OBLIGING, opened, prompts, pushedAfter, QUICK, repliesOn, until } from "./following.js";
+import { expect, FORGES, test } from "./support.js";
 
 describe.for(FORGES)("%s", (name) => {
   test.for(["in one go", "with a kill after each step"])(
@@ -64,7 +64,7 @@ describe.for(FORGES)("%s", (name) => {
       expect(sandpit.events().at(-1)).toMatchObject({ type: "run-ended", verified: true });
 
       expect(await host.pulls()).toMatchObject([{ state: "merged", body: expect.stringContaining("proven by test") }]);
-      await until(async () => (await host.issue(issue)).state === "closed", "the issue to close");
+      expect(await host.issue(issue)).toMatchObject({ state: "closed" });
       expect(await host.inspect("main", "show", "FETCH_HEAD:shared.txt")).toBe("ours\ntheirs");
       const files = await host.inspect("main", "ls-tree", "--name-only", "FETCH_HEAD");
       expect(files.split("\n")).toEqual(["asked.js", "fixed.txt", "other.txt", "persons.txt", "shared.txt"]);

@@ -1,14 +1,18 @@
 // These functions move the run's branch, and under `--pr-per-task` go from one branch to another.
+
 import { UsageError } from "../../core/errors.ts";
 import type { BranchMove, FollowedPull } from "../../core/pull-requests.ts";
 import { RUN_BRANCH, runBranch } from "../../core/run-branch.ts";
 import { hasPendingWork, required, type State } from "../../core/state.ts";
 import type { StepOf } from "../../core/step.ts";
 import { some } from "../../core/text.ts";
+import type { Forge } from "../../services/forge.ts";
 import { baseKey } from "../../services/publish/destination.ts";
+import { pastRuns } from "../../store/runs.ts";
 import { fastForward, readCheckout } from "../../system/git/fast-forward.ts";
 import { isAncestor } from "../../system/git/history.ts";
 import { SafeWriter } from "../../system/git/restore/safe-writer.ts";
+import { projectFolder, ralphHome } from "../../system/home.ts";
 import type { Run } from "../context.ts";
 import { awaitGitLocks } from "../work/git-locks.ts";
 import { shelvePendingWork } from "../work/shelving.ts";
@@ -73,11 +77,15 @@ export async function startBranch(run: Run, { task }: StepOf<"start-branch">): P
   if (hasPendingWork(state)) await shelvePendingWork(run);
 
   const remote = await run.sync.publisher.connect(run);
-  const parents = [...new Set(branchesBelow(state, task))];
+  const parents = [...new Set(await branchesBelow(run, remote.forge, task))];
   const unmerged = unmergedParents(state, { parents });
-  const tips = await Promise.all(unmerged.map((branch) => tipOfPull(run, pullOf(state, branch))));
+  const tips: string[] = [];
+  for (const branch of unmerged) {
+    const own = pulls.find((pull) => pull.branch === branch);
+    tips.push(await (own ? tipOfPull(run, own) : remote.fetchBase(branch)));
+  }
   const base = await remote.baseBranch();
-  // The user's unpushed commits are in every pull request, as with `--pr`. An earlier run's work is in none.
+  // The user's unpushed commits are in every pull request, as with `--pr`. Those of an earlier run's branch are not.
   const users = input.branch?.startsWith(RUN_BRANCH) ? [] : [required(origin?.head, "commit")];
   const isStacked = parents.length > 0 && unmerged.length === parents.length;
   const [first, ...others] = isStacked ? tips : [await remote.fetchBase(base), ...users, ...tips];
@@ -104,11 +112,23 @@ export async function startBranch(run: Run, { task }: StepOf<"start-branch">): P
   recordPull(run, branch, { tasks: [task], parents, start, move, note: `The next task gets the branch ${branch}.` });
 }
 
-/** A task that changed nothing has no pull request, so its own parents stand in for it. */
-function branchesBelow({ tasks, pulls = [] }: State, task: string): string[] {
-  const { dependsOn = [] } = tasks.find(({ id }) => id === task) ?? {};
-  return dependsOn.flatMap((id) => {
-    const pull = pulls.findLast((each) => each.tasks.includes(id));
-    return pull?.standing?.status === "empty" ? pull.parents : (pull?.branch ?? []);
-  });
+/** Finds the branches of the tasks that a task depends on. One that changed nothing stands for its own parents. */
+async function branchesBelow(run: Run, forge: Forge, task: string): Promise<string[]> {
+  const { tasks, pulls = [] } = run.state;
+  const branches: string[] = [];
+  for (const id of tasks.find((each) => each.id === task)?.dependsOn ?? []) {
+    const pull = pulls.findLast((each) => each.tasks.includes(id)) ?? (await earlierOpenPull(run, forge, id));
+    if (pull) branches.push(...(pull.standing?.status === "empty" ? pull.parents : [pull.branch]));
+  }
+  return branches;
+}
+
+/** An earlier run may have done a task, and left its pull request open. */
+async function earlierOpenPull({ state, snapshots }: Run, forge: Forge, id: string): Promise<FollowedPull | null> {
+  for (const { input, pulls } of pastRuns(projectFolder(ralphHome(snapshots.git.env), state.input.root))) {
+    const pull = pulls?.findLast(({ tasks }) => tasks.includes(id));
+    if (pull?.opened && input.tasksFile === state.input.tasksFile)
+      return (await forge.pullRequest(pull.opened.number)).state === "open" ? pull : null;
+  }
+  return null;
 }

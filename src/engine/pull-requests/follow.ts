@@ -116,7 +116,7 @@ class Follower {
 
     const look = await this.#look(await this.#retarget(found));
     const memory = remember(this.#pull.memory, look, Date.now());
-    const move = nextMove(look, memory, this.#policy(goal), Date.now());
+    const move = nextMove(look, memory, this.#policy(goal, look.pull), Date.now());
     return { memory, ...(await this.#carryOut(move, look, memory)) };
   }
 
@@ -129,10 +129,18 @@ class Follower {
     return this.#run.state.pullBranch === this.#branch ? null : { move: await returnTo(this.#run, this.#branch) };
   }
 
-  #onClosed({ state, head }: PullRequestState): PullChange {
+  async #onClosed(found: PullRequestState): Promise<PullChange> {
+    const { state, head } = found;
     if (state === "closed") return rest("stuck", "closed, and was not merged");
     const isWhole = head.commit === this.#head || this.#pull.published?.head === this.#head;
-    return isWhole ? rest("merged", "merged") : rest("stuck", `merged, but lacks the last commits of ${this.#branch}`);
+    return isWhole ? this.#onMerged(found) : rest("stuck", `merged, but lacks the last commits of ${this.#branch}`);
+  }
+
+  /** A forge closes the issues itself, but Gitea leaves that undone if the request to merge is cut off. */
+  async #onMerged({ base, body }: PullRequestState): Promise<PullChange> {
+    const closed = Array.from(body.matchAll(/^Closes (\S+)/gm), ([, id = ""]) => id);
+    if (base === (await this.#remote.forge.defaultBranch())) this.#run.sync.tracker?.noteMerged(closed);
+    return rest("merged", "merged");
   }
 
   /** Pushes the head, and opens or updates the pull request. Resolves to null once both are done. */
@@ -206,7 +214,7 @@ class Follower {
     return { pull, jobs, baseJobs: needsBase ? await jobsOn(commit) : [], threads, base: { commit, merge } };
   }
 
-  #policy(goal: Policy["goal"]): Policy {
+  #policy(goal: Policy["goal"], { base }: PullRequestState): Policy {
     const { state } = this.#run;
     const { pollMs, maxAttempts } = state.settings;
     const pull = this.#pull;
@@ -218,15 +226,15 @@ class Follower {
         : pull.published?.isVerified
           ? "verified"
           : "unchecked";
-    const below = unmergedParents(state, pull).map((branch) => pullOf(state, branch).standing?.status);
-    return {
-      goal,
-      pollMs,
-      maxAttempts,
-      head,
-      below:
-        below.length === 0 ? null : below.some((each) => each === "stuck" || each === "green") ? "stuck" : "waiting",
-    };
+    // Nothing in this run will merge a parent that it has finished with, or that an earlier run opened.
+    const isOnItsWay = (branch: string): boolean =>
+      Boolean(state.pulls?.some((each) => each.branch === branch && each.nextLook.at !== null));
+    const below = !pull.parents.includes(base)
+      ? null
+      : unmergedParents(state, pull).every(isOnItsWay)
+        ? "waiting"
+        : "stuck";
+    return { goal, pollMs, maxAttempts, head, below };
   }
 
   async #carryOut(move: Move, { pull, base }: Look, memory: FollowedPull["memory"]): Promise<PullChange> {
@@ -266,7 +274,7 @@ class Follower {
       }
       case "merge": {
         const result = await forge.merge(pull.number, this.#head);
-        if (result.status === "merged") return rest("merged", "merged");
+        if (result.status === "merged") return this.#onMerged(pull);
         if (result.status === "behind" && base.merge !== "contained") return mergeBase();
         const cause = result.status === "refused" ? `: ${oneLine(result.reason, 200)}` : "";
         return rest(

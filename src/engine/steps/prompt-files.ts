@@ -16,7 +16,9 @@ export function readableFolder(run: Run): string {
 }
 
 export function usersTexts(run: Run): Brief["texts"] {
-  const { cwd, promptText, promptFile, processFile } = run.state.input;
+  const { cwd, promptText, promptFile, processFile, pullRequest } = run.state.input;
+  // A stranger's branch is checked out in the user's folder, and its files could be links to anything of theirs.
+  if (pullRequest?.isStrangers && !run.state.settings.worktree) return { prompt: null, process: null, signs: null };
   return {
     prompt: promptText ?? reread(run, promptFile, "prompt"),
     process: reread(run, processFile, "process"),

@@ -10,7 +10,7 @@ import { tryLoadRun } from "../../store/runs.ts";
 import { listRuns } from "../../system/home.ts";
 import type { RetryPolicy } from "../../system/http/http.ts";
 import { Mirror } from "../../tasks/trackers/mirror.ts";
-import { Outbox } from "../../tasks/trackers/outbox.ts";
+import { Outbox, type Update } from "../../tasks/trackers/outbox.ts";
 import { reconcile } from "../../tasks/trackers/reconcile.ts";
 import type { Tracker } from "../../tasks/trackers/tracker.ts";
 import type { Run } from "../context.ts";
@@ -64,6 +64,13 @@ export class TrackerSync {
 
   note(run: Run): void {
     noteLandings(run, this.outbox, this.mirror.issues);
+  }
+
+  /** Queues the closing of those of these issues that the run has done. */
+  noteMerged(ids: string[]): void {
+    const issues = this.mirror.issues.filter(({ id, status }) => status === "done" && ids.includes(id));
+    const closings = issues.map((issue): Update => ({ issue, to: "closed", comment: null }));
+    this.outbox.save({ updates: [...this.outbox.contents.updates, ...closings] });
   }
 
   /** Sends what is due, and takes in what people have done on the tracker. */

@@ -18,6 +18,9 @@ interface Dependencies {
   onPushed(commit: string): void;
 }
 
+/** A fetch runs outside any sandbox, and the agent or a pull request's author may have written the project's hooks. */
+const NO_HOOKS = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
+
 /** Fetches `ref` from a remote into the local ref `into`. Resolves to its commit, or to null if the remote has no such ref. */
 export async function fetchRef(
   git: Git,
@@ -26,9 +29,14 @@ export async function fetchRef(
 ): Promise<string | null> {
   const options = ["--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc"];
   const lines: string[] = [];
-  const { code } = await callRemote(git, ["fetch", ...options, "--", remote, `+${ref}:${into}`], call, (line) => {
-    if (lines.length < 3 && ERROR_LINE.test(line)) lines.push(line);
-  });
+  const { code } = await callRemote(
+    git,
+    [...NO_HOOKS, "fetch", ...options, "--", remote, `+${ref}:${into}`],
+    call,
+    (line) => {
+      if (lines.length < 3 && ERROR_LINE.test(line)) lines.push(line);
+    },
+  );
   if (code === 0) return git.resolve(into);
   // With this option, git exits 2 for a ref that is missing, in whatever language it prints.
   if ((await callRemote(git, ["ls-remote", "--exit-code", "--", remote, ref], call, () => {})).code === 2) return null;
