@@ -3,6 +3,7 @@
 
 import { resultOf } from "./checks.ts";
 import type { EventOf, Job } from "./events.ts";
+import { takesOut } from "./reopening.ts";
 import { textSignalsIn, withoutTags } from "./signals.ts";
 import { hasFailed, type PastIteration, type State } from "./state.ts";
 import { isUnfinished } from "./tasks.ts";
@@ -56,7 +57,7 @@ export function withAttempt(state: Pick<State, "attempts" | "tasks">, past: Omit
 export function afterRollback({ attempts = [] }: State, to: EventOf<"rolled-back">["to"]): Attempt[] {
   return attempts.map((each) => {
     if (to === "undo") return each.undone === "rolled-back" ? { ...each, undone: undefined } : each;
-    const isUndone = typeof to === "object" ? each.task === to.task && !to.keepsWork : each.iteration > to;
+    const isUndone = typeof to === "object" ? takesOut(to, each.task) : each.iteration > to;
     return isUndone && !each.undone ? { ...each, undone: "rolled-back" } : each;
   });
 }

@@ -4,6 +4,8 @@ import { apply } from "./fold.ts";
 import { union } from "./lists.ts";
 import { keepsWorkLocal } from "./local-work.ts";
 import { entryOf } from "./merge-queue.ts";
+import type { Relatives } from "./reopening.ts";
+import { hasWorktree } from "./run-branch.ts";
 import { type Assessment, hasPendingWork, required, type State } from "./state.ts";
 
 /** For a commit in the middle of a merge, the `tree` is that commit's id. */
@@ -15,33 +17,62 @@ export interface Contribution {
   tasks: string[];
   before: Side;
   after: Side;
-  /** The reflog can tell which of the commits between the two sides a person made. */
+  /** The reflog of the user's work tree can tell which of the commits between the two sides a person made. */
   isAttributable: boolean;
 }
 
-/** Returns the contributions that no rollback has taken back, oldest first. */
-export function contributionsOf(events: readonly JournalEvent[]): Contribution[] {
+export interface WorkHistory {
+  /** No rollback has taken these contributions back. The oldest is first. */
+  standing: Contribution[];
+  /** Maps each task that the planner has split to its parts. */
+  parts: ReadonlyMap<string, string[]>;
+}
+
+/** `events` may be the journals of several runs, one after another. */
+export function workHistoryOf(events: readonly JournalEvent[]): WorkHistory {
   const ledger = new Ledger();
   let state: State | null = null;
   for (const event of events) {
     const previous: State | null = state;
     state = apply(state, event);
-    if (previous && event.lane === undefined) ledger.add(event, previous, state);
+    if (event.type === "run-started") ledger.startRun();
+    else if (previous && event.lane === undefined) ledger.add(event, previous, state);
   }
-  return ledger.standing;
+  return ledger;
 }
 
-class Ledger {
+/** Returns a task's contributions, with those of its parts if it was split. */
+export function workOn({ standing, parts }: WorkHistory, id: string): Contribution[] {
+  const ids = [id, ...(parts.get(id) ?? [])];
+  return standing.filter(({ tasks }) => tasks.some((task) => ids.includes(task)));
+}
+
+/** Returns what is reopened with a task: its parts, or the task that it is a part of, whose proof rests on it. */
+export function relativesOf({ parts }: WorkHistory, id: string): Relatives {
+  const whole = [...parts].find(([, each]) => each.includes(id))?.[0];
+  return { ...(parts.has(id) && { parts: parts.get(id) }), ...(whole && { whole }) };
+}
+
+class Ledger implements WorkHistory {
   standing: Contribution[] = [];
-  readonly #afterIteration = new Map<number, Contribution[]>();
+  readonly parts = new Map<string, string[]>();
+  #afterIteration = new Map<number, Contribution[]>();
   #beforeRollback: Contribution[] = [];
   /** This work has no task until an iteration is assessed, as when the agent picks its task and is interrupted. */
   #unassigned: Contribution[] = [];
   #isAttributable = false;
 
+  startRun(): void {
+    this.#afterIteration = new Map([[0, this.standing]]);
+    this.#isAttributable = false;
+  }
+
   add(event: JournalEvent, previous: State, state: State): void {
     const [before, after] = [filesOf(previous), filesOf(state)];
-    if (event.type === "surveyed") this.#isAttributable = event.marksCommits ?? this.#isAttributable;
+    if (event.type === "surveyed" && event.marksCommits !== undefined)
+      this.#isAttributable = event.marksCommits && !hasWorktree(state);
+    if (state.recoveries !== previous.recoveries)
+      for (const { task, parts } of state.recoveries ?? []) if (parts?.length) this.parts.set(task, parts);
     if (!after) return;
     if (!before) {
       // An earlier run's unaccepted work is judged with this run's first iteration.
@@ -69,8 +100,8 @@ class Ledger {
       return;
     }
     // The work and its removal both stay in the run's net change, where they cancel out.
-    const disown = (each: Contribution): Contribution => (each.tasks.includes(to.task) ? { ...each, tasks: [] } : each);
-    if (!to.keepsWork) this.standing = this.standing.map(disown);
+    const removed = new Set(to.keepsWork ? [] : workOn(this, to.task));
+    this.standing = this.standing.map((each) => (removed.has(each) ? { ...each, tasks: [] } : each));
     this.standing = [...this.standing, { tasks: [], before: saved, after: files, isAttributable: false }];
   }
 

@@ -4,12 +4,15 @@ import type { Accepted, Evidence, Landing, MergeVerdict, Verdict } from "./evide
 import type { GateResult, GateSpec, Opinion } from "./gates.ts";
 import type { LeftOutFile } from "./left-out.ts";
 import type { Lesson } from "./lessons.ts";
+import type { Mail } from "./mail.ts";
 import type { BranchMove, FollowedPull } from "./pull-requests.ts";
 import type { Part } from "./recovery.ts";
 import type { RefusedWork } from "./refused-work.ts";
+import type { Relatives, TaskRollback } from "./reopening.ts";
 import type { AgentChoice, HookName, Input, Settings } from "./settings.ts";
 import type { Signals } from "./signals.ts";
 import type { Usage } from "./spend.ts";
+import type { PendingApproval } from "./steering.ts";
 import type { Closing, TaskChanges } from "./tasks.ts";
 import type { UsageWindow } from "./usage-windows.ts";
 
@@ -129,25 +132,6 @@ export interface Conversation {
   started: string;
 }
 
-/**
- * Mail is what a person sends to a run. Its `id` lets it be read twice and count once, and `iteration` says what it
- * replies to.
- */
-export type Mail = { id: string } & (
-  | { type: "person-told"; text: string }
-  | { type: "person-answered"; iteration: number; text: string }
-  | { type: "person-approved"; iteration: number }
-  | { type: "person-rejected"; iteration: number; text: string }
-  | { type: "task-released"; task: string }
-  | { type: "pause-requested" }
-  | { type: "pause-withdrawn" }
-  /**
-   * A person vouches for a task's work or, if the task is null, for the prompt and for the run as a whole. With
-   * `refusedIn`, the approval is for the work that was refused in that iteration.
-   */
-  | { type: "task-approved"; task: string | null; refusedIn?: number }
-);
-
 /** A fact is what the journal stores. With a `lane`, it happened in that lane's worktree, not on the run's branch. */
 export type Fact = { lane?: number } & FactBody;
 
@@ -250,8 +234,9 @@ type FactBody =
   | { type: "machine-slept"; ms: number }
   | {
       type: "rolled-back";
-      /** With `keepsWork`, the task was only reopened, since its work could not come out. */
-      to: number | "undo" | { task: string; keepsWork: boolean };
+      to: number | "undo" | TaskRollback;
+      /** An undo brings back the wait for an approval, together with the work that it was for. */
+      held?: PendingApproval | null;
       attention?: AttentionNote[] | undefined;
       saved: Snapshot;
       paths: string[];
@@ -265,7 +250,14 @@ type FactBody =
       moved?: { from: string; to: string }[];
     }
   /** A person wants a task done again, with their `text`. `shelf` shows the work that was taken out, if any was. */
-  | { type: "redo-requested"; task: string; text: string; shelf: string | null; isInPlace: boolean; only: string[] }
+  | ({
+      type: "redo-requested";
+      task: string;
+      text: string;
+      shelf: string | null;
+      isInPlace: boolean;
+      only: string[];
+    } & Relatives)
   /**
    * The summary repeats a notice that is `lasting`. After one that `unverifies`, the run is not called verified.
    * `leftOut` replaces the list of detected checks that cannot run.

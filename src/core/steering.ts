@@ -2,8 +2,9 @@
 import { approved, reviseEnding } from "./approval.ts";
 import { withAwaitedTests } from "./awaited-tests.ts";
 import { endings } from "./endings.ts";
-import type { Ending, EventOf, Job, Mail, Snapshot } from "./events.ts";
+import type { Ending, EventOf, Job, Snapshot } from "./events.ts";
 import type { Accepted } from "./evidence.ts";
+import type { Mail } from "./mail.ts";
 import { needsOf } from "./needs.ts";
 import { setApproved } from "./refused-work.ts";
 import { type Assessment, acceptedOf, type Iteration, type PastIteration, required, type State } from "./state.ts";

@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Mail } from "../core/events.ts";
+import type { Mail } from "../core/mail.ts";
 import type { Recorder } from "../core/state.ts";
 import { replaceFile } from "../system/files/record.ts";
 import { listFolder } from "../system/home.ts";

@@ -1,9 +1,11 @@
 import { relative, resolve } from "node:path";
-import { type Contribution, contributionsOf } from "../core/contributions.ts";
+import { type Contribution, type WorkHistory, workHistoryOf, workOn } from "../core/contributions.ts";
+import type { JournalEvent } from "../core/events.ts";
+import { fold } from "../core/fold.ts";
+import { sourceOf } from "../core/left-to-do.ts";
 import { groupBy } from "../core/lists.ts";
-import { hasWorktree } from "../core/run-branch.ts";
 import type { State } from "../core/state.ts";
-import type { TrackedTask } from "../core/tasks.ts";
+import type { Task } from "../core/tasks.ts";
 import { isWithin, realPath } from "../system/files/paths.ts";
 import { commitsBetween } from "../system/git/commit-attribution.ts";
 import { type Change, type Entry, Git, reversed } from "../system/git/git.ts";
@@ -16,32 +18,64 @@ export interface TreePair {
   to: string;
 }
 
+type Source = Pick<StoredRun, "events" | "state" | "project">;
+
 /**
  * Gives what a run, or one of its tasks, has changed in all, as two trees to compare. `to` has the files as that work
  * left them, and `from` has the same without it. Neither shows a difference for what a person or another task did
  * meanwhile. The methods resolve to null if there is no change, and throw a `MachineError` if git has lost the snapshots.
  */
 export class NetChanges {
-  readonly contributions: Contribution[];
-  readonly #state: State;
+  readonly #run: Source;
   readonly #git: Git;
+  readonly #journals = new Map<string, JournalEvent[]>();
+  readonly #histories = new Map<string, WorkHistory>();
+  #earlier: State[] | undefined;
 
-  constructor({ events, state }: Pick<StoredRun, "events" | "state">, git = new Git(state.input.root, process.env)) {
-    this.contributions = contributionsOf(events);
-    this.#state = state;
+  constructor(run: Source, git = new Git(run.state.input.root, process.env)) {
+    this.#run = run;
     this.#git = git;
   }
 
   ofRun(): Promise<TreePair | null> {
-    return this.#compose(this.contributions, []);
+    return this.#compose(this.#historyWith([]).standing, []);
   }
 
-  /** The change covers all of the task's attempts that reached the run's files, and leaves out the task list. */
+  /** The change covers all of the task's attempts that reached the files, and leaves out the task list. */
   ofTask(id: string): Promise<TreePair | null> {
-    const { root, cwd, tasksFile } = this.#state.input;
+    const { root, cwd, tasksFile } = this.#run.state.input;
     const list = tasksFile === null ? [] : [relative(root, realPath(resolve(cwd, tasksFile)))];
-    const own = this.contributions.filter(({ tasks }) => tasks.includes(id));
-    return this.#compose(own, list);
+    return this.#compose(workOn(this.historyOf(id), id), list);
+  }
+
+  /** The history includes the earlier runs that had the task, back to where a person last reopened it in the list. */
+  historyOf(id: string): WorkHistory {
+    const { project, state, events } = this.#run;
+    const task = state.tasks.find((each) => each.id === id);
+    const statusIn = (tasks: Task[]): Task["status"] | undefined =>
+      tasks.find((each) => each.id === id && each.title === task?.title)?.status;
+    this.#earlier ??= [...pastRuns(project)].filter(
+      ({ runId, input }) => runId < state.runId && sourceOf(input) === sourceOf(state.input),
+    );
+    const runIds: string[] = [];
+    let later = events;
+    for (const { runId, tasks } of this.#earlier) {
+      const [left, found] = [statusIn(tasks), statusIn(firstListed(later))];
+      if (!left || (left === "done" && found !== "done")) break;
+      later = this.#journalOf(runId);
+      runIds.unshift(runId);
+    }
+    return this.#historyWith(runIds);
+  }
+
+  #historyWith(earlierRuns: string[]): WorkHistory {
+    return cached(this.#histories, earlierRuns.join(), () =>
+      workHistoryOf([...earlierRuns.flatMap((runId) => this.#journalOf(runId)), ...this.#run.events]),
+    );
+  }
+
+  #journalOf(runId: string): JournalEvent[] {
+    return cached(this.#journals, runId, () => loadRun(this.#run.project, runId).events);
   }
 
   async #compose(contributions: Contribution[], omitted: string[]): Promise<TreePair | null> {
@@ -66,9 +100,7 @@ export class NetChanges {
   async #editsIn({ before, after, isAttributable }: Contribution): Promise<Change[]> {
     const git = this.#git;
     const changes = await git.diff(before.tree, after.tree);
-    // The reflog that is read here is that of the user's work tree.
-    const isShared = isAttributable && !hasWorktree(this.#state) && changes.length > 0;
-    const commits = isShared ? await commitsBetween(git, before.head, after.head) : [];
+    const commits = isAttributable && changes.length > 0 ? await commitsBetween(git, before.head, after.head) : [];
     const theirs: Change[] = [];
     for (const { id, parent, maker } of commits) {
       if (maker !== "person") continue;
@@ -88,23 +120,16 @@ export class NetChanges {
   }
 }
 
-/** Returns the changes of the run that worked on a task. That is an earlier run if this one found the task done. */
-export function changesWithTask(
-  run: Pick<StoredRun, "events" | "state" | "project">,
-  id: string,
-  git?: Git,
-): NetChanges {
-  const title = run.state.tasks.find((task) => task.id === id)?.title;
-  const taskIn = ({ tasks }: State): TrackedTask | undefined =>
-    tasks.find((task) => task.id === id && task.title === title);
-  const hasClosed = (state: State): boolean => Boolean(taskIn(state)?.closed) && !taskIn(state)?.closed?.runId;
-  const isInherited = taskIn(run.state)?.status === "done" && !hasClosed(run.state);
-  for (const state of isInherited ? pastRuns(run.project) : []) {
-    if (state.runId >= run.state.runId) continue;
-    if (hasClosed(state)) return new NetChanges(loadRun(run.project, state.runId), git);
-    if (taskIn(state)?.status === "open") break;
-  }
-  return new NetChanges(run, git);
+/** Returns the tasks as a run found them at its start. */
+function firstListed(events: JournalEvent[]): Task[] {
+  const start = events.findIndex(({ type }) => type === "surveyed");
+  return fold(start < 0 ? events : events.slice(0, start + 1)).tasks;
+}
+
+function cached<T>(values: Map<string, T>, key: string, make: () => T): T {
+  const value = values.get(key) ?? make();
+  values.set(key, value);
+  return value;
 }
 
 /** Joins the contributions that follow one another with nothing between, so that a long run needs few comparisons. */

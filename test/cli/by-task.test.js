@@ -167,3 +167,62 @@ test("a redo first finishes the task whose unaccepted work is in the files", asy
   expect(p.subjects().slice(1)).toEqual(["T1 Step 1", "Roll back T1", "T2 Step 2", "T1 Step 1"]);
   expect([p.dirty(), await changed(p, "--task", "T2")]).toEqual(["", ["+T2"]]);
 });
+
+test("a task's work in an earlier run belongs to it, until a person reopens it in the list", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(1) }).agent("echo $CALL > $CALL.txt; [ $CALL = 1 ] || claim");
+  expect(await p.run("--max-iterations", "1")).toExit(2);
+  expect(await p.run()).toExit(0);
+  expect(await changed(p, "--task", "T1")).toEqual(["+1", "+2"]);
+  expect(await p.ralph("rollback", "--task", "T1")).toExit(0);
+  expect(p.tracked()).toEqual(["TASKS.md"]);
+  expect(await p.run()).toExit(0);
+  expect(await changed(p, "--task", "T1")).toEqual(["+3"]);
+  p.sh(String.raw`printf '# Plan\n\n- [ ] T1 Step 1\n' > TASKS.md && git commit -qam again`);
+  expect(await p.run()).toExit(0);
+  expect(await changed(p, "--task", "T1")).toEqual(["+4"]);
+});
+
+test("held work that a rollback took out is held again after an undo", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(2) }).agent("work; claim");
+  expect(await p.run("--approve", "first")).toExit(5);
+  expect(await p.ralph("rollback", "--task", "T1")).toExit(0);
+  expect(await p.ralph("rollback", "--undo")).toExit(0);
+  expect([(await p.ralph("resume")).code, p.calls()]).toEqual([5, 1]);
+  expect(await p.ralph("reject", "No")).toExit(0);
+  expect(await p.ralph("resume")).toExit(5);
+  expect(p.prompt(2)).toContain("T1 Step 1");
+});
+
+test("a rollback that would fail a final check is refused", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(2) }).agent("work; claim");
+  expect(await p.run("--final-check", "test -e T1.txt")).toExit(0);
+  const refused = await p.ralph("rollback", "--task", "T1");
+  expect([refused.code, refused.stderr]).toEqual([64, expect.stringContaining("`test -e T1.txt` would then fail")]);
+});
+
+test.for([[[]], [["--parallel", "2"]]])(
+  "a task that was split goes with its parts: %j",
+  async ([flags], { project }) => {
+    const list = "- [ ] T1 Build the roof\n  - check: `test -e T1a.txt -a -e T1b.txt`\n- [ ] T2 Paint\n";
+    const script = String.raw`case "$RALPH_ROLE $TASK" in
+    planner*) result 'PART: Beams | Oak.\nPART: Tiles | Clay.\nSPLIT' 1; exit ;;
+    review*) result APPROVE 1; exit ;;
+    *T1) [ -e T1b.txt ] || echo $CALL > try ;;
+    *) work; grep -q "use slate" "$PROMPT" && echo $TASK >> "$OUT/told" ;;
+  esac; result '<promise>TASK_DONE</promise>' 1`;
+    const p = project({ "TASKS.md": list }, { proof: true }).agent(script, "claude");
+    expect(await p.ralph("run", "--agent", "claude", "--max-attempts", "4", ...flags)).toExit(0);
+    expect(await changed(p, "--task", "T1")).toEqual(["+T1a", "+T1b"]);
+
+    expect((await p.ralph("rollback", "--task", "T1a")).stdout).toContain("also T1, which it is a part of");
+    expect((await p.status()).proofs).toMatchObject([{ task: "T1b" }, { task: "T2" }]);
+    expect(await p.ralph("rollback", "--undo")).toExit(0);
+    expect(await p.status()).toMatchObject({ tasks: { done: 4 } });
+
+    const redone = await p.ralph("redo", "T1", "use slate");
+    expect(redone).toExit(0);
+    expect(p.git("show", "--name-only", "--format=", ":/Roll back T1\n")).toBe("T1a.txt\nT1b.txt\nTASKS.md");
+    expect([p.noted("told"), p.dirty()]).toEqual(["T1a\nT1b", ""]);
+    expect((await p.status()).proofs[2]).toMatchObject({ task: "T1", by: expect.arrayContaining(["test"]) });
+  },
+);

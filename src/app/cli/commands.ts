@@ -1,32 +1,8 @@
 // Each command is one row here and one file, which is loaded only when the command runs.
 // The help, completions and the reference all come from the rows.
-import type { Command } from "commander";
-import type { Option } from "../../engine/settings/options.ts";
 import { TRACKER_NAMES } from "../../services/trackers.ts";
 import { appliesToVerify } from "../verify/options.ts";
-import type { Invocation } from "./program.ts";
-
-/** An action resolves to its exit code, or to nothing for 0. */
-type Action = (invocation: Invocation, ralph: Command) => Promise<number | undefined> | Promise<void>;
-
-/** Maps each example to what it does. That text is empty if the example explains itself. */
-export type Examples = Record<string, string>;
-
-export interface CommandSpec {
-  /** The usage gives the command's name and its arguments, as in `logs [run]`. */
-  usage: string;
-  help: string;
-  load(): Promise<{ default: Action }>;
-  /** Maps each flag that is not a setting to its help. */
-  flags?: Record<string, string>;
-  /** Chooses the settings that the command takes as flags. */
-  settings?(option: Option): boolean;
-  /** If the argument is free text for an agent, error messages call it by this word. */
-  freeText?: "prompt" | "idea";
-  examples?: Examples;
-  /** The command is for Ralph's own use, and the help does not list it. */
-  hidden?: true;
-}
+import { type CommandSpec, command } from "./command-spec.ts";
 
 const PLAIN = { "--plain": "print plain lines instead of the live view" };
 const JSON_FLAG = { "--json": "print JSON" };
@@ -40,12 +16,6 @@ const RUN_OUTPUT = {
 const USAGE_LIMITS = ["max-usage", "allow-overage", "no-wait"];
 const PLAN_LIMITS = ["max-cost", "max-tokens", "max-time", "timeout", "idle-timeout", ...USAGE_LIMITS];
 
-const command = (usage: string, help: string, load: CommandSpec["load"], rest?: Partial<CommandSpec>): CommandSpec => ({
-  usage,
-  help,
-  load,
-  ...rest,
-});
 const steer = (name: keyof typeof import("./steer.ts")) => async () => ({
   default: (await import("./steer.ts"))[name],
 });

@@ -6,7 +6,7 @@ import { keepsWorkLocal } from "../../core/local-work.ts";
 import { findTask } from "../../core/task-choice.ts";
 import type { Task } from "../../core/tasks.ts";
 import { spanOf, timeline } from "../../core/timeline.ts";
-import { changesWithTask, NetChanges, type TreePair } from "../../store/net-change.ts";
+import { NetChanges, type TreePair } from "../../store/net-change.ts";
 import type { StoredRun } from "../../store/runs.ts";
 import { listRuns } from "../../system/home.ts";
 import { treesOfSpan } from "../../ui/report/changes.ts";
@@ -52,7 +52,8 @@ export default async function diff({ args, flags }: Invocation): Promise<void> {
 async function treesOf(run: StoredRun, iteration: number | null, task: Task | null): Promise<TreePair | null> {
   const span = spanOf(timeline(run.events), iteration ?? 0);
   if (iteration !== null) return treesOfSpan(run.state.input.root, span);
-  return task ? changesWithTask(run, task.id).ofTask(task.id) : new NetChanges(run).ofRun();
+  const changes = new NetChanges(run);
+  return task ? changes.ofTask(task.id) : changes.ofRun();
 }
 
 function lost({ state }: StoredRun): UsageError {

@@ -3,7 +3,8 @@ import manifest from "../../../package.json" with { type: "json" };
 import { withoutAddresses } from "../../core/notify-targets.ts";
 import { inert } from "../../core/text.ts";
 import { ALL_OPTIONS } from "../../engine/settings/options.ts";
-import { COMMANDS, type CommandSpec, type Examples } from "./commands.ts";
+import type { CommandSpec, Examples } from "./command-spec.ts";
+import { COMMANDS } from "./commands.ts";
 import { EXIT_USAGE, exitWith } from "./exit.ts";
 import { refuseMissingCommand, refuseUnmeantText } from "./usage-mistakes.ts";
 

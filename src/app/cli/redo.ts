@@ -1,14 +1,17 @@
 import { refuseUnfitAgents } from "../../agents/agents.ts";
 import { budgetReached } from "../../core/call-policy.ts";
+import { relativesOf } from "../../core/contributions.ts";
 import { UsageError } from "../../core/errors.ts";
+import { reopenedBy } from "../../core/reopening.ts";
 import type { Settings } from "../../core/settings.ts";
 import { hasPendingWork, iterationsBegun, type State } from "../../core/state.ts";
 import { findTask, unmetDependencies } from "../../core/task-choice.ts";
-import { isOpen, type Task } from "../../core/tasks.ts";
+import { isOpen } from "../../core/tasks.ts";
 import { some } from "../../core/text.ts";
 import { refuseImpossibleResume, refuseMissingLogin } from "../../engine/session/resume-preconditions.ts";
-import { rollBackTask } from "../../engine/session/task-rollback.ts";
+import { refuseOthersHeldWork, rollBackTask } from "../../engine/session/task-rollback.ts";
 import { applyChoices, parseChoices } from "../../engine/settings/choices.ts";
+import { NetChanges } from "../../store/net-change.ts";
 import { field, print } from "../../ui/text/terminal.ts";
 import { detach, mustDetach } from "./detach.ts";
 import { silentHost } from "./host.ts";
@@ -26,24 +29,27 @@ export default async function redo({ args: [name = "", ...words], flags }: Invoc
   await refuseImpossibleRollback(run);
   if (mustDetach(flags)) return detach(flags);
   const task = findTask(state.tasks, name);
+  const redone = reopenedBy({ task: task.id, ...relativesOf(new NetChanges(run).historyOf(task.id), task.id) });
   const choices = parseChoices(flags);
   const settings = applyChoices(state.settings, choices);
   // What would keep the task from running again must show before its work is taken out.
-  refuseHopelessRedo({ ...state, settings, callsNoAgent: undefined }, task);
+  refuseOthersHeldWork(state, task.id);
+  refuseHopelessRedo({ ...state, settings, callsNoAgent: undefined }, redone);
   await refuseImpossibleResume(run, { settings, flags: choices }, process.env);
   await refuseMissingLogin(state.input, settings, process.env);
   refuseUnfitAgents(settings, state.input.cwd, process.env);
 
   const report = await withStoppedRun(silentHost(), run, async (session) => {
     const result = await rollBackTask(session, task.id, { mayKeepWork: true });
-    const begun = begunTasks(session.state).filter((id) => id !== task.id);
+    const begun = begunTasks(session.state).filter((id) => !redone.includes(id));
     session.record({
       type: "redo-requested",
       task: task.id,
       text: words.join(" ").trim(),
       shelf: result.shelf,
       isInPlace: result.obstacle !== null,
-      only: [...begun, task.id],
+      only: [...begun, ...redone],
+      ...result.relatives,
     });
     const first = begun.length > 0 && `${some(begun)}, whose unfinished work is in the files`;
     return [...describeRemoval(task.id, result), ...field("First", first), ""];
@@ -52,13 +58,15 @@ export default async function redo({ args: [name = "", ...words], flags }: Invoc
   return resume({ args: [state.runId], flags: { ...moreIterations(state, settings), ...flags } });
 }
 
-function refuseHopelessRedo(state: State, task: Task): void {
-  const unmet = unmetDependencies(state.tasks, task).map(({ id }) => id);
-  if (unmet.length > 0)
-    throw new UsageError(
-      `${task.id} depends on ${some(unmet)}, which must be done first.`,
-      "`ralph resume` does the open tasks.",
-    );
+function refuseHopelessRedo(state: State, redone: string[]): void {
+  for (const task of state.tasks.filter(({ id }) => redone.includes(id))) {
+    const unmet = unmetDependencies(state.tasks, task).flatMap(({ id }) => (redone.includes(id) ? [] : id));
+    if (unmet.length > 0)
+      throw new UsageError(
+        `${task.id} depends on ${some(unmet)}, which must be done first.`,
+        "`ralph resume` does the open tasks.",
+      );
+  }
   const limit = budgetReached(state, state.lastEventAt);
   if (limit)
     throw new UsageError(

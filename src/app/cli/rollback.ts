@@ -1,11 +1,12 @@
 import { UsageError } from "../../core/errors.ts";
+import { reopenedBy } from "../../core/reopening.ts";
 import { runBranch } from "../../core/run-branch.ts";
 import { findTask } from "../../core/task-choice.ts";
 import { some } from "../../core/text.ts";
 import { pointOf } from "../../core/timeline.ts";
 import { rollBack } from "../../engine/session/rollback.ts";
 import { type Host, type Session, withSession } from "../../engine/session/session.ts";
-import { rollBackTask, type TaskRolledBack } from "../../engine/session/task-rollback.ts";
+import { refuseOthersHeldWork, rollBackTask, type TaskRolledBack } from "../../engine/session/task-rollback.ts";
 import { refuseUnsoundCheckout } from "../../engine/work/sound-git.ts";
 import type { StoredRun } from "../../store/runs.ts";
 import { describeMoves } from "../../system/git/restore/obstacles.ts";
@@ -28,6 +29,7 @@ export default async function rollback({ args, flags }: Invocation): Promise<voi
   await refuseImpossibleRollback(run);
   if (typeof flags.task === "string") {
     const { id } = findTask(tasks, flags.task);
+    refuseOthersHeldWork(run.state, id);
     const result = await withStoppedRun(terminalHost(), run, (session) => rollBackTask(session, id));
     const next = "ralph resume, to do it again; or ralph rollback --undo";
     return print([...describeRemoval(id, result), ...field("Next", next)]);
@@ -69,24 +71,30 @@ export async function refuseImpossibleRollback({ state }: StoredRun): Promise<vo
   await refuseUnsoundCheckout(state, process.env);
 }
 
-/** Opens a session on a run that is not at work. A paused run is ended first. */
+/** Opens a session on a run that is not at work. A paused run holds the lock that this needs, so it is ended first. */
 export async function withStoppedRun<T>(
   host: Host,
   run: StoredRun,
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
   const { runId, input, phase } = run.state;
-  if (run.holder && phase === "paused") await stopLiveRun(run, run.holder);
+  if (run.holder && phase === "paused") {
+    await stopLiveRun(run, run.holder);
+    if (!run.holder.parked) print(["The paused run is stopped. `ralph resume` goes on with it."], process.stderr);
+  }
   return withSession(host, { root: input.root, runId, takesOver: phase === "paused" }, work);
 }
 
 export function describeRemoval(id: string, result: TaskRolledBack): Line[] {
-  const { shelf, obstacle, failingAnyway, replaced, remaining } = result;
+  const { shelf, obstacle, failingAnyway, replaced, remaining, relatives } = result;
+  const others = reopenedBy({ task: id, ...relatives }).filter((each) => each !== id);
+  const relation = relatives.parts ? "its parts" : "which it is a part of";
   const kept = obstacle
     ? `Its work cannot be taken out, because ${obstacle}. The agent will revise it in place.`
     : "The files have no work of it to take out.";
   return [
     `${id} is open again. ${shelf ? "Its work is taken out, and that of the other tasks stays." : kept}`,
+    ...field("Reopened", others.length > 0 && `also ${some(others)}, ${relation}`),
     ...field("Kept", shelf && `its work: git show ${shelf}`),
     ...field("Failing", failingAnyway.length > 0 && `with that work and without it: ${some(failingAnyway)}`),
     ...field("Moved", ...describeMoves(replaced.moved)),

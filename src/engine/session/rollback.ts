@@ -78,6 +78,7 @@ export async function rollBack(run: Session, to: number | "undo"): Promise<Rolle
     files,
     accepted,
     attention: then.attention,
+    ...(to === "undo" && { held: then.held }),
     kept: replaced.copies?.folder,
     moved: replaced.moved,
   });

@@ -1,12 +1,13 @@
 // These functions find out whether a task's work can come out of the files, and change nothing.
 
 import { type CheckResult, redTests, regressed } from "../../core/checks.ts";
-import type { Contribution } from "../../core/contributions.ts";
+import { type Contribution, relativesOf, workOn } from "../../core/contributions.ts";
 import { provingTests } from "../../core/describe.ts";
 import type { Snapshot } from "../../core/events.ts";
 import { code } from "../../core/markdown.ts";
 import { commandOf } from "../../core/measures.ts";
 import { proofsOf } from "../../core/proof.ts";
+import { reopenedBy } from "../../core/reopening.ts";
 import { hasWorktree } from "../../core/run-branch.ts";
 import { acceptedOf, hasPendingWork } from "../../core/state.ts";
 import { oneLine, some } from "../../core/text.ts";
@@ -29,18 +30,20 @@ export interface Removal {
 /** The obstacle says why the work cannot come out, and fits after the word "because". */
 export type Obstacle = { obstacle: string };
 
-/** `changes` are those of the run that did the task. Resolves to null if the files have nothing of its work. */
+/** Resolves to null if the files have nothing of its work. */
 export async function planRemoval(
   run: Run,
   { task, changes, now }: { task: string; changes: NetChanges; now: Snapshot },
 ): Promise<Removal | Obstacle | null> {
   const { git, exact } = run.snapshots;
-  const own = changes.contributions.filter(({ tasks }) => tasks.includes(task));
+  const history = changes.historyOf(task);
+  const own = workOn(history, task);
+  const reopened = reopenedBy({ task, ...relativesOf(history, task) });
   const nested = own.flatMap(changedRepositories);
   if (nested.length > 0) return { obstacle: `it changed another repository, in ${some([...new Set(nested)])}` };
   const work = await changes.ofTask(task);
   if (!work) return null;
-  const partners = otherTasks(own, task);
+  const partners = otherTasks(own, reopened);
   if (partners.length > 0) return { obstacle: `one iteration did it together with ${some(partners)}` };
 
   const reverse = { from: work.to, to: work.from };
@@ -50,15 +53,15 @@ export async function planRemoval(
     await mergeChange(run, reverse, now.index ?? (await git.treeOf(now.head))),
   ];
   const paths = await git.changedPaths(now.tree, inFiles.tree);
-  const pending = await othersPendingPaths(run, changes, task);
+  const pending = await othersPendingPaths(run, history.standing, own);
   const clashes = [inFiles, inHead, inIndex].flatMap((merged) => merged.conflicts);
   // Where the task began the agents' notes and others went on with them, the merge keeps the file as it is.
   const conflicts = new Set(
     [...clashes, ...pending.filter((path) => paths.includes(path))].filter((path) => !isNotesFile(path)),
   );
-  const later = changes.contributions.slice(changes.contributions.findIndex((each) => own.includes(each)));
+  const later = history.standing.slice(history.standing.findIndex((each) => own.includes(each)));
   if (conflicts.size > 0) {
-    const authors = otherTasks(await touching(run, later, conflicts), task);
+    const authors = otherTasks(await touching(run, later, conflicts), [task, ...(history.parts.get(task) ?? [])]);
     const cause = authors.length > 0 ? `the later work of ${some(authors, 10)}` : "later edits or commits";
     return { obstacle: `that conflicts with ${cause}, in ${some([...conflicts])}` };
   }
@@ -67,8 +70,8 @@ export async function planRemoval(
   // Unaccepted work may fail the checks by itself, and so hide what the removal breaks.
   const from = pending.length > 0 ? acceptedOf(run.state).files.tree : now.tree;
   const to = await run.snapshots.patchTree(from, await git.diff(now.tree, inFiles.tree));
-  const { broken, failingAnyway } = await tryChecks(run, task, { from, to });
-  if (broken.length > 0) return { obstacle: describeBroken(run, broken, task, otherTasks(later, task)) };
+  const { broken, failingAnyway } = await tryChecks(run, reopened, { from, to });
+  if (broken.length > 0) return { obstacle: describeBroken(run, broken, task, otherTasks(later, reopened)) };
   const trees = { tree: inFiles.tree, head: inHead.tree, index: inIndex.tree };
   return { work, target: { ...now, ...trees, exact: exact.patch(now, [], paths) }, failingAnyway };
 }
@@ -78,8 +81,8 @@ function changedRepositories({ before, after }: Contribution): string[] {
   return paths.filter((path) => before.nested?.[path]?.print !== after.nested?.[path]?.print);
 }
 
-function otherTasks(contributions: Contribution[], task: string): string[] {
-  return [...new Set(contributions.flatMap(({ tasks }) => tasks))].filter((id) => id !== task);
+function otherTasks(contributions: Contribution[], except: string[]): string[] {
+  return [...new Set(contributions.flatMap(({ tasks }) => tasks))].filter((id) => !except.includes(id));
 }
 
 async function touching({ snapshots: { git } }: Run, all: Contribution[], paths: Set<string>): Promise<Contribution[]> {
@@ -92,22 +95,28 @@ async function touching({ snapshots: { git } }: Run, all: Contribution[], paths:
 }
 
 /** A rollback that rewrote a file with another task's unaccepted work would make that work pass for accepted. */
-async function othersPendingPaths({ state, snapshots }: Run, changes: NetChanges, task: string): Promise<string[]> {
-  const last = changes.contributions.findLast(({ tasks }) => tasks.length > 0);
-  if (!hasPendingWork(state) || last?.tasks.includes(task)) return [];
+async function othersPendingPaths(
+  { state, snapshots }: Run,
+  all: Contribution[],
+  own: Contribution[],
+): Promise<string[]> {
+  const last = all.findLast(({ tasks }) => tasks.length > 0);
+  if (!hasPendingWork(state) || (last && own.includes(last))) return [];
   const paths = await snapshots.git.changedPaths(acceptedOf(state).files.tree, state.files?.tree ?? null);
   return paths.filter((path) => snapshots.isWork(path));
 }
 
-/** Runs the project's checks, and those of the other closed tasks, in copies of the files. */
+/** Runs the project's checks, its final ones and those of the tasks that stay closed, in copies of the files. */
 async function tryChecks(
   run: Run,
-  task: string,
+  reopened: string[],
   { from, to }: TreePair,
 ): Promise<{ broken: CheckResult[]; failingAnyway: string[] }> {
   const { state } = run;
-  const ofTasks = state.tasks.flatMap(({ id, status, check }) => (id !== task && status === "done" && check) || []);
-  const commands = new Set([...state.projectChecks, ...ofTasks]);
+  const ofTasks = state.tasks.flatMap(
+    ({ id, status, check }) => (!reopened.includes(id) && status === "done" && check) || [],
+  );
+  const commands = new Set([...state.projectChecks, ...ofTasks, ...state.settings.finalChecks]);
   if (commands.size > 0 && hasWorktree(state)) await install(run);
   const found = { broken: [] as CheckResult[], failingAnyway: [] as string[] };
   for (const command of commands) {

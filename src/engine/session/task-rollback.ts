@@ -1,11 +1,14 @@
 import { dirname } from "node:path";
+import { relativesOf } from "../../core/contributions.ts";
 import { UsageError } from "../../core/errors.ts";
 import type { Snapshot } from "../../core/events.ts";
+import { type Relatives, reopenedBy, takesOut } from "../../core/reopening.ts";
 import { deliversWork } from "../../core/run-branch.ts";
+import type { State } from "../../core/state.ts";
 import { hasPendingWork } from "../../core/state.ts";
 import { findTask } from "../../core/task-choice.ts";
 import { shellQuote } from "../../core/text.ts";
-import { changesWithTask } from "../../store/net-change.ts";
+import { NetChanges } from "../../store/net-change.ts";
 import { readJournal } from "../../store/read.ts";
 import { refs } from "../../system/git/refs.ts";
 import { refuseOldGit } from "../../system/git/repository.ts";
@@ -23,6 +26,8 @@ export interface TaskRolledBack extends Pick<RolledBack, "ref" | "replaced" | "r
   /** The work has stayed in the files for this reason. */
   obstacle: string | null;
   failingAnyway: string[];
+  /** These tasks were reopened too. */
+  relatives: Relatives;
 }
 
 /**
@@ -33,12 +38,12 @@ export async function rollBackTask(run: Session, id: string, { mayKeepWork = fal
   const { snapshots } = run;
   await refuseOldGit(snapshots.git, "Taking one task out");
   await closeForRollback(run);
-  refuseOthersHeldWork(run, id);
+  refuseOthersHeldWork(run.state, id);
   // The run's own branch must first get the user's later commits, or the rollback could not reach theirs.
   if (deliversWork(run.state)) await run.sync.exchange(run);
   const saved = await takeFiles(run);
   const project = dirname(dirname(run.folder));
-  const changes = changesWithTask({ ...readJournal(run.folder), state: run.state, project }, id, snapshots.git);
+  const changes = new NetChanges({ ...readJournal(run.folder), state: run.state, project }, snapshots.git);
   const plan = await planRemoval(run, { task: id, changes, now: saved });
   const [obstacle, removal] = plan && "obstacle" in plan ? [plan.obstacle, null] : [null, plan];
   if (obstacle && !mayKeepWork) {
@@ -52,11 +57,14 @@ export async function rollBackTask(run: Session, id: string, { mayKeepWork = fal
   if (removal && (await differingPaths(run, saved, await snapshots.take())).length > 0)
     throw new UsageError("The project changed while the checks ran, so nothing was rolled back.", "Try again.");
 
+  const relatives = relativesOf(changes.historyOf(id), id);
+  const to = { task: id, keepsWork: obstacle !== null, ...relatives };
+  const reopened = reopenedBy(to);
   const ref = await keepForUndo(run, saved);
   const shelf = removal && (await keepWork(run, removal));
   const subject = `${removal ? "Roll back" : "Reopen"} ${id}`;
   const message = await commitMessage(run, subject, `The files as they were are on ${ref}.`);
-  const target = await reopen(run, id, saved, removal?.target ?? saved);
+  const target = await reopen(run, reopened, saved, removal?.target ?? saved);
   const changed = new Set(await differingPaths(run, saved, target));
   const chosen = (path: string): boolean => changed.has(path);
   const replaced = await restoreWithNested(run, {
@@ -72,22 +80,24 @@ export async function rollBackTask(run: Session, id: string, { mayKeepWork = fal
   const { accepted } = await withPersonsEdits(run, files, run.state);
   run.record({
     type: "rolled-back",
-    to: { task: id, keepsWork: obstacle !== null },
+    to,
     saved,
     paths: await changedFiles(snapshots, saved, files),
     files,
     accepted: hasPendingWork({ files, accepted }) ? accepted : { ...accepted, checks: [] },
-    attention: run.state.attention?.filter(({ task }) => task !== id || obstacle !== null),
+    attention: run.state.attention?.filter(({ task }) => !takesOut(to, task)),
     kept: replaced.copies?.folder,
     moved: replaced.moved,
   });
-  const tasks = run.state.tasks.map((task) => (task.id === id ? { ...task, status: "open" as const } : task));
+  const tasks = run.state.tasks.map((task) =>
+    reopened.includes(task.id) ? { ...task, status: "open" as const } : task,
+  );
   const remaining = await syncRollback(run, { ...run.state, tasks });
-  return { ref, replaced, remaining, shelf, obstacle, failingAnyway: removal?.failingAnyway ?? [] };
+  return { ref, replaced, remaining, shelf, obstacle, relatives, failingAnyway: removal?.failingAnyway ?? [] };
 }
 
 /** A rollback ends the wait for an approval, which must not let another task's work through. */
-function refuseOthersHeldWork({ state: { held } }: Session, id: string): void {
+export function refuseOthersHeldWork({ held }: State, id: string): void {
   if (!held || (held.task === id && held.closed.every((each) => each === id))) return;
   throw new UsageError(
     `The work of iteration ${held.iteration} ${held.rejection ? "is rejected, and not yet undone" : "waits for your approval"}.`,
@@ -102,10 +112,10 @@ async function keepWork({ snapshots, state }: Session, { work }: Removal): Promi
   return ref;
 }
 
-/** Marks the task as open in the list. The target gets that mark too, unless the list has uncommitted edits. */
+/** Marks the tasks as open in the list. The target gets those marks too, unless the list has uncommitted edits. */
 async function reopen(
   { state, snapshots, taskList }: Session,
-  id: string,
+  ids: string[],
   now: Snapshot,
   target: Snapshot,
 ): Promise<Snapshot> {
@@ -115,7 +125,7 @@ async function reopen(
     ...(await git.changedPaths(now.head, now.index)),
   ];
   // A closed issue is reopened by `syncRollback`, which must still find it closed in the tracker's copy.
-  await taskList.markSome("open", (task) => task.id === id && !(state.input.tracker && task.status === "done"));
+  await taskList.markSome("open", (task) => ids.includes(task.id) && !(state.input.tracker && task.status === "done"));
   if (!(await snapshots.holdsList()) || uncommitted.some((path) => special.tasks.includes(path))) return target;
   const [head, index] = [await git.treeOf(target.head), await git.treeOf(target.index)];
   return { ...target, head: await snapshots.withList(head), index: await snapshots.withList(index) };

@@ -1,6 +1,6 @@
 import { MachineError } from "../../core/errors.ts";
 import { type Span, spanOf, timeline } from "../../core/timeline.ts";
-import { changesWithTask, NetChanges, type TreePair } from "../../store/net-change.ts";
+import { NetChanges, type TreePair } from "../../store/net-change.ts";
 import type { StoredRun } from "../../store/runs.ts";
 import { Git, reversed } from "../../system/git/git.ts";
 import { patchedTree } from "../../system/git/patched-tree.ts";
@@ -38,8 +38,6 @@ export class DiffReader {
     const [, kind, name = ""] = /^(\w+) ?(.*)$/s.exec(subject) ?? [];
     if (kind === "attempt") return this.#treesOfAttempt(this.#records[Number(name)]);
     if (kind === "shelf") return this.#treesOfShelf(name);
-    const isInherited = kind === "task" && this.#run.state.tasks.some(({ id, closed }) => id === name && closed?.runId);
-    if (isInherited) return changesWithTask(this.#run, name, this.#git).ofTask(name);
     this.#net ??= new NetChanges(this.#run, this.#git);
     return kind === "task" ? this.#net.ofTask(name) : this.#net.ofRun();
   }

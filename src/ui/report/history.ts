@@ -4,6 +4,7 @@ import { agentName } from "../../core/agent-choice.ts";
 import type { EventOf, JournalEvent, Reply } from "../../core/events.ts";
 import type { Landing } from "../../core/evidence.ts";
 import { apply } from "../../core/fold.ts";
+import { takesOut } from "../../core/reopening.ts";
 import { NO_USAGE, type Usage } from "../../core/spend.ts";
 import type { Assessment, Iteration, State } from "../../core/state.ts";
 import { WAITS } from "../text/describe-event.ts";
@@ -175,7 +176,7 @@ class HistoryBuilder {
 
   #rollBack(to: EventOf<"rolled-back">["to"]): void {
     const [standing, undone] = [this.#standing, this.#beforeRollback];
-    const isHit = ({ task }: AttemptRecord): boolean => typeof to !== "object" || (!to.keepsWork && task === to.task);
+    const isHit = ({ task }: AttemptRecord): boolean => typeof to !== "object" || takesOut(to, task);
     for (const record of this.#records) if (record.isQueued && isHit(record)) this.#standingAfter.set(record, []);
     this.#beforeRollback = standing;
     if (typeof to === "object") this.#standing = standing.filter((record) => !isHit(record));

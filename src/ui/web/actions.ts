@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { UsageError } from "../../core/errors.ts";
-import type { Mail } from "../../core/events.ts";
+import type { Mail } from "../../core/mail.ts";
 import { proofsOf } from "../../core/proof.ts";
 import { unheardMessages } from "../../core/steering.ts";
 import { unreadMail } from "../../store/mailbox.ts";
