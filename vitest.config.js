@@ -18,6 +18,7 @@ const SLOW = [
   "test/package/package.test.js",
   "test/plugin/{loop,stopping,trackers}.test.js",
   "test/run/unstuck.test.js",
+  "test/metric/{lanes,run}.test.js",
   "test/prompt/compose.test.js",
   "test/proof/{approve,approve-refused,bounds,by-test,early-warnings,requests,review,review-tests}.test.js",
   "test/proof/{test-first,trackers,verify,views}.test.js",

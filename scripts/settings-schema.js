@@ -54,7 +54,6 @@ function measures() {
       properties: Object.fromEntries(described),
       required,
       additionalProperties: false,
-      anyOf: [has("at-least"), has("at-most")],
       oneOf: [has("pattern"), has("count"), has("field"), has("time")],
       dependencies: { field: has("report"), time: { not: has("report") } },
     },

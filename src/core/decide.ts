@@ -9,6 +9,7 @@ import { type Ending, isFinished, type Job, type Wait } from "./events.ts";
 import type { Verdict } from "./evidence.ts";
 import { finishFailures, finishGates, type GateSpec } from "./gates.ts";
 import { needsOf } from "./needs.ts";
+import { nextForObjective } from "./objective-schedule.ts";
 import { needsProof } from "./proof.ts";
 import { awaitLook, dueLook, endOfPulls, followStep, followUp, isReady } from "./pull-request-schedule.ts";
 import { currentPull, goalOf, viewOf } from "./pull-requests.ts";
@@ -42,7 +43,9 @@ export function decide(state: State, now: number): Step {
   if (awaitsIssues(state)) return lookAgainLater(state, now);
   if (readyTasks(state.tasks).length === 0 && needsOf(state).length > 0) return awaitPerson(state);
 
-  const next = nextTask(state) ?? completionStep(state);
+  const next = state.input.objective
+    ? nextForObjective(state, limitReached(state, now), now < deadline(state, now))
+    : (nextTask(state) ?? completionStep(state));
   return isDone(next) && goalOf(state.settings) ? followStep(state, now) : stepFor(state, now, next);
 }
 

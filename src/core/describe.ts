@@ -30,7 +30,7 @@ export interface ProofNote {
 
 const MOST_TESTS = 3;
 const MOST_REMARKS = 4;
-const PROVER_NAMES = { test: "test", review: "review", person: "a person" };
+const PROVER_NAMES = { test: "test", measurement: "measurement", review: "review", person: "a person" };
 
 const HEADLINES: Record<Outcome, string> = {
   complete: "Complete",
@@ -59,6 +59,7 @@ function completeHeadline(state: State): string {
   const onTrust = proofs.filter(({ by }) => by.join() === "person").length;
   if (onTrust === proofs.length) return "Complete and verified by a person";
   if (hasChecks(state)) return `Complete and verified${onTrust > 0 ? ", in part by a person" : ""}`;
+  if (state.input.objective) return "Complete and verified by measurement alone";
   return `Complete and verified by review ${onTrust > 0 ? "and a person" : "alone"}`;
 }
 

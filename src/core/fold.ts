@@ -4,6 +4,7 @@ import { callFinished } from "./call-policy.ts";
 import type { EventOf, JournalEvent } from "./events.ts";
 import { firstState, NO_STREAKS } from "./first-state.ts";
 import { expireResults } from "./gates.ts";
+import { optimizationAfter } from "./ideas.ts";
 import { abandoned, landed } from "./iteration-end.ts";
 import { assigned, eachLane, inLane, lanePrepared, outOfLane, released } from "./lanes.ts";
 import { union } from "./lists.ts";
@@ -31,7 +32,8 @@ export function apply(before: State | null, event: JournalEvent): State {
   const state = required(before, "first event");
   const activeMs = runTime(state, event.type === "run-interrupted" ? (event.diedAt ?? state.lastEventAt) : event.at);
   const now = { ...state, activeMs, lastEventAt: event.at };
-  return event.lane === undefined ? { ...now, ...changes(now, event) } : applyInLane(now, event.lane, event);
+  const after = event.lane === undefined ? { ...now, ...changes(now, event) } : applyInLane(now, event.lane, event);
+  return state.input.objective ? { ...after, optimization: optimizationAfter(state, after, event) } : after;
 }
 
 /** A lane's event means what it means in any run, but it applies to that lane alone until the work is queued. */

@@ -1,9 +1,11 @@
 // The core knows the gates that are steps of their own only as plain data, which the Temporal workflow can hold too.
 // The gates themselves are in src/gates/.
+
 import { type CheckResult, failing } from "./checks.ts";
 import type { Ending } from "./events.ts";
 import type { Evidence } from "./evidence.ts";
 import { hasLeftOut, type LeftOutFile } from "./left-out.ts";
+import type { Score } from "./objective.ts";
 import type { Finding } from "./proof.ts";
 import type { AgentChoice } from "./settings.ts";
 import { gateResultsIn, standardSpecs } from "./standard-gates.ts";
@@ -39,6 +41,8 @@ export interface GateResult {
   reason: string;
   /** The gate found these things about the claims. They are what proves a task. */
   findings?: Finding[];
+  /** A gate that measures gives its figures here. */
+  score?: Score;
   /** The work fails only for want of a proof. That uses up no attempt and shelves nothing. */
   wantsProof?: true;
   /** The gate finds that the user's task calls for what `evidence.dispute` objects to. */

@@ -92,7 +92,7 @@ export function abandoned(state: State, iteration: Iteration, event: EventOf<"it
  */
 function unjudgedIn(state: State): Partial<PastIteration> {
   const { examined, reply } = required(state.current, "iteration");
-  if (!needsProof(state) || state.input.temporal || !examined || !reply) return {};
+  if (!(needsProof(state) || state.input.objective) || state.input.temporal || !examined || !reply) return {};
   const { claims, signals, files } = examined;
   return { reply: { ...reply, signals }, unjudged: { claims, workPrint: files.workPrint } };
 }

@@ -1,4 +1,4 @@
-/** A measure is a number that a command gives, with the bounds that it must keep. At least one bound is set. */
+/** A measure is a number that a command gives, with the bounds that it must keep. Only an objective may have no bound. */
 export interface Measure {
   name: string;
   command: string;
@@ -32,6 +32,7 @@ export type Reading =
   /** A `pattern` captures the number in its group. A `count` is how many lines match. */
   | { kind: "pattern" | "count"; pattern: string }
   | { kind: "field"; path: string[] }
+  | { kind: "last-line" }
   /**
    * The output holds coverage reports, of which only the `sources` count. Each has its number of lines, which are all
    * missed if no report has the file, or if it is `hidden` from the reports by a comment.
@@ -42,7 +43,7 @@ export type Reading =
 
 /** Returns the name that a measure has among the checks, such as `coverage at least 80`. */
 export function measureKey(measure: Measure): string {
-  return `${measure.name} ${bounds(measure)}`;
+  return `${measure.name} ${bounds(measure)}`.trimEnd();
 }
 
 export function measureOf(key: string, measures: readonly Measure[]): Measure | undefined {
@@ -61,6 +62,7 @@ export function isWithinBounds({ atLeast, atMost, above }: Measure, value: numbe
 /** Gives the figure and the bound in one sentence. `fault` is why there is no figure, or why it does not count. */
 export function describeFigure(measure: Measure, value: number | null, fault?: string): string {
   const { name } = measure;
+  if (!bounds(measure)) return fault ? `${name} was not measured: ${fault}.` : `${name} is ${value}.`;
   if (value === null) return `${name} must be ${bounds(measure)}, and was not measured: ${fault}.`;
   const rounded = Number(value.toFixed(2));
   // Rounding must not carry a figure across its bound.

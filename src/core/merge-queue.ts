@@ -14,9 +14,9 @@ import { keepsWorkLocal } from "./local-work.ts";
 import { needsProof } from "./proof.ts";
 import { recoveryFor, withParts } from "./recovery.ts";
 import { attemptsUsed } from "./recovery-record.ts";
-import { acceptedOf, type Iteration, type PastIteration, required, type State } from "./state.ts";
+import { acceptedOf, type Iteration, isAccepted, type PastIteration, required, type State } from "./state.ts";
 import { approvalFor, wantsApproval } from "./steering.ts";
-import { byId, isOpen, isUnfinished, type TrackedTask } from "./tasks.ts";
+import { byId, isOpen, isUnfinished, type TrackedTask, unlistedTask } from "./tasks.ts";
 import { count } from "./text.ts";
 
 type Landed = Extract<MergeVerdict, { result: "landed" }>;
@@ -27,7 +27,13 @@ export function queued(state: State, number: number): Partial<State> {
   const lane = required(state.lanes[number], "such lane");
   const iteration = required(lane.recent.at(-1), "iteration");
   const { verdict } = required(iteration.assessment, "verdict");
-  const task = required(byId(lane.tasks).get(lane.task), "task");
+  if (state.input.objective && !isAccepted(verdict)) {
+    const freed = { lanes: withoutLane(state, number), setAside: othersSetAside(state, lane.task) };
+    return { ...freed, ...addToRecent(state, [iteration]) };
+  }
+  const task = state.input.objective
+    ? unlistedTask(lane.task, `Idea ${iteration.number}`)
+    : required(byId(lane.tasks).get(lane.task), "task");
   const { attempts, tries } = task;
   const shared = {
     tasks: state.tasks.map((each) => (each.id === task.id ? { ...each, attempts, tries } : each)),
@@ -76,11 +82,12 @@ function beingChecked({ lanes }: State): number[] {
 
 /**
  * Returns the entries to merge and check together next. It waits for the first entry's peers, which would otherwise need
- * a merge of their own straight after. Work is merged alone if a person is to approve it, or if the guard is lifted for it.
+ * a merge of their own straight after. Work is merged alone if a person is to approve it, if it is to be measured,
+ * or if the guard is lifted for it.
  */
 export function nextBatch(state: State): Queued[] {
   if (beingChecked(state).some((iteration) => state.queue[0]?.peers.includes(iteration))) return [];
-  const most = wantsApproval(state) ? 1 : (state.batchLimit ?? state.queue.length);
+  const most = wantsApproval(state) || state.input.objective ? 1 : (state.batchLimit ?? state.queue.length);
   const alone = state.queue.findIndex(
     ({ task, iteration }) => task.testsMayChange || iteration.assessment?.evidence.dispute,
   );
@@ -186,16 +193,16 @@ function landed(state: State, { commits, accepted, projectChecks, idlePrint }: L
 /** The task goes back to be done on the new tip. Its first conflict is nobody's fault, and does not count as an attempt. */
 function returned(state: State, { iterations, refusals, checks, paths, shelf }: Refused): Partial<State> {
   const entry = entryOf(state, iterations[0]);
-  const before = required(byId(state.tasks).get(entry.task.id), "task");
+  const before = state.input.objective ? entry.task : required(byId(state.tasks).get(entry.task.id), "task");
   const { evidence, verdict } = required(entry.iteration.assessment, "verdict");
   const isConflict = refusals.some(({ cause }) => cause === "conflict");
   const attempts = before.attempts + Number(!isConflict || before.conflicts.count > 0);
   const { maxAttempts, onFail } = state.settings;
   const used = attemptsUsed(state, { ...before, attempts });
   const reason = `${count(used, "attempt")} failed. The last was refused: ${refusals[0]?.reason}`;
-  const isOver = isOpen(before) && maxAttempts > 0 && used >= maxAttempts;
+  const isOver = !state.input.objective && isOpen(before) && maxAttempts > 0 && used >= maxAttempts;
   // Only a lane can ask the planner, so a split waits for the next failure there.
-  const restarts = recoveryFor(state, before, { refusals, idle: false }) === "restart";
+  const restarts = !state.input.objective && recoveryFor(state, before, { refusals, idle: false }) === "restart";
   const block = isOver ? { task: before.id, cause: "attempts" as const, reason } : null;
   const last: PastIteration = {
     ...entry.iteration,
@@ -205,6 +212,8 @@ function returned(state: State, { iterations, refusals, checks, paths, shelf }: 
     },
     landing: { files: required(state.files, "snapshot"), commit: null, shelf, deferred: [] },
   };
+  const others = state.queue.filter((each) => each !== entry);
+  if (state.input.objective) return { ...addToRecent(state, [last]), queue: others };
   const task: TrackedTask = {
     ...before,
     attempts,
@@ -218,7 +227,6 @@ function returned(state: State, { iterations, refusals, checks, paths, shelf }: 
     halt:
       state.halt ?? (onFail === "stop" && !isConflict && isOpen(task) ? endings.stoppedOnFailure([], refusals) : null),
   };
-  const others = state.queue.filter((each) => each !== entry);
   if (block) {
     // The task goes back in the queue, because only a merge can write its mark in the task list.
     const blocked: TrackedTask = { ...task, status: "blocked", block: { ...block, shelf } };

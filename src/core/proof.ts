@@ -1,10 +1,12 @@
 // A claim that nothing refuses closes its task. Whether the task is also proven depends on what the gates found.
+
 import { finishGates } from "./gates.ts";
+import { describeChange, hasGained } from "./objective.ts";
 import type { State } from "./state.ts";
 import type { TrackedTask } from "./tasks.ts";
 import { shellQuote } from "./text.ts";
 
-const PROVERS = ["test", "review", "person"] as const;
+const PROVERS = ["test", "measurement", "review", "person"] as const;
 
 export type Prover = (typeof PROVERS)[number];
 
@@ -47,9 +49,9 @@ export function needsProof({ settings }: Pick<State, "settings">): boolean {
   return settings.proof === "on";
 }
 
-/** A prompt on a timer has no end to prove. */
+/** A prompt on a timer has no end to prove, and one with an objective needs no promise. */
 export function isPromptTheTask({ input, settings }: Pick<State, "input" | "settings">): boolean {
-  return input.endsOnPromise && settings.every === 0;
+  return input.endsOnPromise && settings.every === 0 && !input.objective;
 }
 
 /** Returns an entry for each task that this run has closed, and for the prompt once it has been declared done. */
@@ -57,6 +59,10 @@ export function proofsOf(state: State): Proof[] {
   const proof = (task: TrackedTask | null, findings: Finding[] = []): Proof => {
     return { task, by: provenBy(findings), findings };
   };
+  if (state.optimization && hasGained(state)) {
+    const text = describeChange(state.optimization.first, state.optimization.best);
+    return [proof(null, [{ task: null, by: "measurement", result: "proves", text }])];
+  }
   const tasks = state.tasks.flatMap((task) =>
     task.closed && task.status === "done" ? proof(task, task.closed.findings) : [],
   );

@@ -2,6 +2,7 @@ import { decide, finishIteration, iterate, needsBaseline } from "./decide.ts";
 import type { Ending, Job } from "./events.ts";
 import { INTEGRATION, inLane, type Lane, tasksUnderWay } from "./lanes.ts";
 import { nextBatch } from "./merge-queue.ts";
+import { wantsIdea } from "./objective-schedule.ts";
 import { openProblem } from "./pull-requests.ts";
 import { approvedWork } from "./refused-work.ts";
 import { hasPendingWork, type State } from "./state.ts";
@@ -93,13 +94,15 @@ function parallelStep(state: State, { now, busy, isPausing }: Situation): Schedu
   const isWaiting = state.wait !== null && busy.has(INTEGRATION);
   // Approved work is restored in the integration lane, once the other lanes have finished.
   const mayAssign = isSettled && approvedWork(state).length === 0;
-  const task = mayAssign && !isWindingDown && !isWaiting && hasRoom && nextTask(state, now);
+  const task = mayAssign && !isWindingDown && !isWaiting && hasRoom && nextTask(state, now, free);
   if (task) return { lane: free, step: { kind: "assign", task } };
 
   if (busy.size > 0) return null;
   // Paid work may be queued behind the work that awaits approval, so a person is asked before a limit ends the run.
   const idle = lanes.find(({ current }) => !current);
-  if (idle && (!ending || isPausing || state.held)) return { lane: idle.number, step: { kind: "release" } };
+  const needsFigures = state.input.objective && ending?.outcome !== "agent-error";
+  if (idle && (!ending || isPausing || state.held || needsFigures))
+    return { lane: idle.number, step: { kind: "release" } };
   return ending ? { lane: INTEGRATION, step: { kind: "end", ending } } : null;
 }
 
@@ -107,10 +110,13 @@ function taskStep(state: State, number: number, { current, task, ready, interrup
   const view = inLane(state, number);
   if (current) return finishIteration(view, current, now);
   // After a stop a person may have changed anything, so the task starts again from the integration branch.
-  const isStillOpen = state.tasks.some((each) => each.id === task && isOpen(each));
+  const { objective } = state.input;
+  const isStillOpen = objective ? wantsIdea(state) : state.tasks.some((each) => each.id === task && isOpen(each));
   if (interrupted || !isStillOpen) return { kind: "release" };
   if (!ready) return { kind: "prepare-lane" };
-  return view.stale ? { kind: "baseline" } : iterate(view, now, { kind: "task", task });
+  return view.stale
+    ? { kind: "baseline" }
+    : iterate(view, now, objective ? { kind: "prompt" } : { kind: "task", task });
 }
 
 function integrationStep(state: State): Step | null {
@@ -123,7 +129,14 @@ function integrationStep(state: State): Step | null {
 }
 
 /** Returns null once a limit is reached. A task that must wait is still assigned, and its lane does the waiting. */
-function nextTask(state: State, now: number): string | null {
+function nextTask(state: State, now: number, lane: number): string | null {
+  if (state.input.objective) {
+    // Ideas that queued up behind a slow measurement would start from ever older files.
+    const hasRoom = tasksUnderWay(state).length < state.settings.lanes;
+    return hasRoom && wantsIdea(state) && iterate(state, now, { kind: "prompt" }).kind !== "end"
+      ? `idea-${lane}`
+      : null;
+  }
   const task = chooseTask(state.tasks, tasksUnderWay(state));
   return task && iterate(state, now, { kind: "task", task: task.id }).kind !== "end" ? task.id : null;
 }

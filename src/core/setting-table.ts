@@ -30,6 +30,17 @@ export const INPUT = group("Input", {
     help: "the prompt (default: PROMPT.md, if there is one)",
   },
   goal: { ...values.goal, fixed, help: "a condition in plain words: run until a judge finds it met" },
+  minimize: {
+    ...text("WHAT", "the name of a measure, or a command that prints a number"),
+    fixed,
+    conflicts: "maximize",
+    help: "a measure, or a command that prints a number: keep only the ideas that lower it",
+  },
+  maximize: {
+    ...text("WHAT", "the name of a measure, or a command that prints a number"),
+    fixed,
+    help: "the same, for a number to raise",
+  },
   "completion-promise": { ...values.promise, fixed, help: "what the agent says when all is done" },
   only: {
     ...list(text("TASK", "the id of a task")),

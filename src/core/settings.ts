@@ -1,4 +1,5 @@
 import { type Bound, type Measure, measureKey } from "./measures.ts";
+import type { Objective } from "./objective.ts";
 import type { Setting } from "./setting-kinds.ts";
 import type { HOOKS, SETTINGS } from "./setting-table.ts";
 import type { PromiseRule } from "./signals.ts";
@@ -82,7 +83,8 @@ const FINAL_CHECK_TIMES = 4;
  */
 export function chooseChecks({ input, settings }: { input: Input; settings: Settings }, detected: string[]): string[] {
   const { checks, finalChecks, measures } = settings;
-  const keys = measures.map(measureKey);
+  // The bound of an objective is where the run ends, and no check.
+  const keys = measures.filter(({ name }) => name !== input.objective?.measure.name).map(measureKey);
   const commands = new Set(checks?.length === 0 ? [] : [...(checks ?? detected), ...(input.plan?.checks ?? [])]);
   return [...[...commands].filter((command) => !keys.includes(command) && !finalChecks.includes(command)), ...keys];
 }
@@ -112,6 +114,7 @@ export interface Input {
   promptFile: string | null;
   /** The goal is a condition in plain words, which a judge must find met. */
   goal: string | null;
+  objective?: Objective;
   tasksFile: string | null;
   plan?: PinnedPlan;
   tracker: TrackerChoice | null;

@@ -10,6 +10,7 @@ import { type FinishResult, finishGates, type GateSpec } from "./gates.ts";
 import type { Lane, Merge, Queued, SetAside } from "./lanes.ts";
 import type { LeftOutFile } from "./left-out.ts";
 import type { Lesson } from "./lessons.ts";
+import type { Optimization } from "./objective.ts";
 import { type Finding, needsProof, proofsOf, unproven } from "./proof.ts";
 import type { BranchMove, FollowedPull } from "./pull-requests.ts";
 import type { Recovery } from "./recovery-record.ts";
@@ -123,6 +124,7 @@ export interface State {
   attempts?: Attempt[] | undefined;
   /** These are the latest lessons, with the newest first. On Temporal, they begin with those of earlier runs. */
   lessons?: Lesson[] | undefined;
+  optimization?: Optimization | undefined;
   recoveries?: Recovery[] | undefined;
   /** The spend covers finished calls only. `spent` adds those in flight. */
   spend: Spend;

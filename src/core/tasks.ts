@@ -118,6 +118,12 @@ const UNTRIED: Omit<TrackedTask, keyof Task> = {
   conflicts: { paths: [], count: 0 },
 };
 
+/** Returns a task that is in no list, for work that must go through the merge queue all the same. */
+export function unlistedTask(id: string, title: string): TrackedTask {
+  const fields = { dependsOn: [], check: null, files: [], model: null, testsMayChange: false, humanGate: false };
+  return { ...UNTRIED, ...fields, id, title, status: "open" };
+}
+
 export function isOpen(task: Task): boolean {
   return task.status === "open" || task.status === "in-progress";
 }

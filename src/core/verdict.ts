@@ -7,6 +7,7 @@ import { endings } from "./endings.ts";
 import type { Ending, Fact } from "./events.ts";
 import type { Evidence, Refusal, Verdict } from "./evidence.ts";
 import { finishFailures } from "./gates.ts";
+import { verdictOnIdea } from "./ideas.ts";
 import type { Objection } from "./objections.ts";
 import { approveCommand } from "./proof.ts";
 import { recoveryFor } from "./recovery.ts";
@@ -83,6 +84,7 @@ function weigh(state: State, evidence: Evidence): Verdict {
   if (asksForProof) return verdict;
   if (evidence.messageRule)
     return { ...verdict, idle: false, shelve: false, halt: haltOnMessage(state, evidence.messageRule) };
+  if (state.input.objective) return verdictOnIdea(state, evidence, verdict);
   // Other tasks go on while this one is parked, and must not find its broken work in their way.
   if (signals.question) return { ...verdict, shelve: verdict.shelve || (refused && subject !== undefined) };
   const halt = closesTooManyEmpty ? endings.emptyCloses(EMPTY_CLOSE_LIMIT) : findHalt(state, evidence, verdict);

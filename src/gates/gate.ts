@@ -65,8 +65,8 @@ export interface GateContext {
   settingsFile: string;
   /** Tells the user something. The summary repeats a notice that is `lasting`. */
   notice(text: string, options?: { lasting: boolean }): void;
-  /** Takes a measure that the settings need not have, in a scratch copy. */
-  measureTree(measure: Measure, tree: string): Promise<CheckResult>;
+  /** Takes a measure that the settings need not have, in a scratch copy. The views do not announce one that `isQuiet`. */
+  measureTree(measure: Measure, tree: string, options?: { isQuiet: boolean }): Promise<CheckResult>;
   /**
    * Runs a check on any tree, in a scratch copy. Each alias makes a file appear under a second path too, and `mostMs`
    * shortens the check's time limit.

@@ -5,6 +5,7 @@ import { finalChecks } from "./final-checks.ts";
 import type { Gate } from "./gate.ts";
 import { hiddenChecks } from "./hidden-checks.ts";
 import { judge } from "./judge.ts";
+import { metric } from "./metric/metric.ts";
 import { nestedWork } from "./nested-work.ts";
 import { planCriteria } from "./plan-criteria.ts";
 import { proofByTest } from "./proof/proof.ts";
@@ -23,6 +24,7 @@ export const GATES: Gate[] = [
   taskBounds,
   promptBounds,
   proofByTest,
+  metric,
   reviewer,
   judge,
   planCriteria,

@@ -5,6 +5,7 @@ import { acceptedOf } from "../core/state.ts";
 import { clip, some } from "../core/text.ts";
 import { pathMatcher } from "../system/files/globs.ts";
 import type { Gate, GateContext } from "./gate.ts";
+import { heldFiles } from "./metric/measuring-files.ts";
 
 const WORKFLOW =
   /^(?:\.(?:github|gitea|forgejo)\/(?:workflows|actions)\/|\.(?:circleci|buildkite|woodpecker)\/|(?:\.(?:gitlab-ci|travis|drone|woodpecker)|azure-pipelines)\.ya?ml$|Jenkinsfile$)/;
@@ -39,10 +40,14 @@ export async function changedProtected(context: GateContext, now: Snapshot): Pro
 /** The task list and the prompt files have rules of their own, so no glob matches them. */
 export function protectedMatcher({ state, snapshots, settingsFile }: GateContext): (path: string) => boolean {
   const matches = pathMatcher(state.settings.protect, state.input);
+  const measuring = heldFiles(state);
   const problem = openProblem(state);
   // A change to a workflow could turn CI green without mending anything.
   const isWorkflow = (path: string): boolean =>
     problem !== null && WORKFLOW.test(path) && !problem.paths.includes(path);
   return (path) =>
-    path === settingsFile || isWorkflow(path) || (matches(path) && !snapshots.special.tunable.includes(path));
+    path === settingsFile ||
+    measuring.includes(path) ||
+    isWorkflow(path) ||
+    (matches(path) && !snapshots.special.tunable.includes(path));
 }

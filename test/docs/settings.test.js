@@ -66,7 +66,7 @@ test("the schema takes a measure with the same sets of keys as Ralph", () => {
   const tables = all.reduce((sets, [key, value]) => sets.flatMap((set) => [set, { ...set, [key]: value }]), [{}]);
   const results = tables.map((table) => ({ table, ...verdicts(stringify({ measure: [table] })) }));
   expect(results.filter(({ ralph, schema }) => ralph !== schema)).toEqual([]);
-  expect(results.filter(({ ralph }) => ralph)).toHaveLength(18);
+  expect(results.filter(({ ralph }) => ralph)).toHaveLength(24);
 });
 
 test("every key has a description", () => {

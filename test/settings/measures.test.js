@@ -14,6 +14,12 @@ test.for([GOOD, `\ufeff${GOOD.replaceAll("\n", "\r\n")}`])("%j", (text, { projec
   ]);
 });
 
+test("a run refuses a measure that has no bound and is not its objective", async ({ project }) => {
+  const run = await project({ "ralph.config.toml": GOOD.replace("at-most = 80", "") }).run("Go.");
+  expect(run).toExit(64);
+  expect(run.stderr).toContain("has no bound");
+});
+
 test.for([
   [GOOD.replace("[[measure]]", "[measure]"), /double brackets.*\n.*\[\[measure\]\]/],
   [GOOD.replace("[[measure]]", "[measure.size]"), "double brackets"],
@@ -25,7 +31,6 @@ test.for([
   [GOOD.replace("80", '"80%"'), /cannot have at-most = "80%".\nGive a plain number/],
   [GOOD.replace("80", '"2s"'), "2 for 2 seconds"],
   [GOOD.replace("80", "nan"), "cannot have at-most = NaN"],
-  [GOOD.replace("at-most = 80", ""), "has no bound"],
   [`${GOOD}at-least = 90`, "can never be at least 90 and at most 80"],
   [GOOD.replace('name = "size"', ""), "Measure 1 in ralph.config.toml has no name"],
   [GOOD.replace("make size", " "), "Give a shell command"],

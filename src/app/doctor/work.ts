@@ -32,6 +32,8 @@ export function reportWork(findings: Findings, { input, plan, settings }: Projec
     } else findings.add("work", "ok", text);
   } else if (goal !== null) {
     findings.add("work", "ok", "The run ends when a judge finds the goal met.");
+  } else if (input.objective) {
+    findings.add("work", "ok", `The run tries ideas to ${input.objective.direction} ${input.objective.measure.name}.`);
   } else if (endsOnPromise) {
     const name = [input.promptText === null ? promptFile : "The prompt", tasksFile].filter(Boolean).join(" with ");
     // A prompt that runs on a timer needs no measurable end.

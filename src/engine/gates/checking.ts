@@ -164,14 +164,18 @@ export function gateContext(run: Run): GateContext {
     folder,
     settingsFile: join(subfolder, CONFIG_FILE),
     notice: (text, options) => run.record({ type: "notice", text, ...(options?.lasting && { lasting: true }) }),
-    measureTree(measure, tree) {
+    measureTree(measure, tree, options) {
       const command = measureKey(measure);
-      run.showProgress({ type: "check-started", command, again: false, inCopy: true });
-      return inScratchCopy(snapshots, { tree, aliases: [], temporary, env: run.supervisor.env }, (root, { env }) => {
-        const shell = shellCheck(measure.command);
-        const program = { ...shell, env: { ...env, ...shell.env } };
-        return runAsCheck(run, { command, program, measure }, join(root, subfolder));
-      });
+      if (!options?.isQuiet) run.showProgress({ type: "check-started", command, again: false, inCopy: true });
+      return inScratchCopy(
+        snapshots,
+        { tree, aliases: [], temporary, env: run.supervisor.env },
+        (root, { env, relocation }) => {
+          const shell = shellCheck(relocation.text(measure.command));
+          const program = { ...shell, env: { ...env, ...shell.env } };
+          return runAsCheck(run, { command, program, measure }, join(root, subfolder));
+        },
+      );
     },
     checkTree(command, tree, aliases = [], mostMs) {
       run.showProgress({ type: "check-started", command, again: false, inCopy: true });

@@ -1,20 +1,23 @@
 // The merge queue's two steps work in the run's own worktree, whose branch moves only to a verified commit.
+
 import type { CheckResult } from "../../core/checks.ts";
 import type { Snapshot } from "../../core/events.ts";
 import type { MergeVerdict, Refusal } from "../../core/evidence.ts";
 import { paddedNumber } from "../../core/iteration-start.ts";
 import type { Queued } from "../../core/lanes.ts";
 import { clashingTasks, entryOf, tasksAtStake } from "../../core/merge-queue.ts";
+import { METRIC } from "../../core/objective.ts";
 import { acceptedOf, gatingChecks, required } from "../../core/state.ts";
 import { taskLabel } from "../../core/tasks.ts";
 import { oneLine } from "../../core/text.ts";
 import { refusalsOf } from "../../core/verdict.ts";
+import { measureIdea } from "../../gates/metric/metric.ts";
 import { commitTree } from "../../system/git/commit.ts";
 import { refs } from "../../system/git/refs.ts";
 import { ROUTINE } from "../../system/git/restore/safe-writer.ts";
 import { idleFingerprint } from "../../system/git/snapshots/snapshots.ts";
 import type { Run } from "../context.ts";
-import { projectChecks } from "../gates/checking.ts";
+import { gateContext, projectChecks } from "../gates/checking.ts";
 import { runInlineGates } from "../gates/inline.ts";
 import { commitMessage } from "../work/commit-message.ts";
 import { recordLeftOut } from "../work/left-out.ts";
@@ -79,6 +82,8 @@ async function assessStack(run: Run, stack: Stack): Promise<MergeVerdict> {
     const refusals = refusalsOf(run.state, { ...checked, claims }, atStake);
     if (refusals.length > 0)
       return refuse(run, entries, { refusals: asMerged(refusals), checks: checked.checks, paths: [] });
+    const noGain = await refusalOfIdea(run, entries, checked.files);
+    if (noGain) return refuse(run, entries, { refusals: [noGain], checks: checked.checks, paths: [] });
     ({ files, checks, remarks } = checked);
   }
 
@@ -91,6 +96,14 @@ async function assessStack(run: Run, stack: Stack): Promise<MergeVerdict> {
     projectChecks: project,
     idlePrint: idleFingerprint(files, plan.content),
   };
+}
+
+/** Measures a lane's idea on top of what has landed. Such work is merged alone. */
+async function refusalOfIdea(run: Run, [entry]: Queued[], { tree }: Snapshot): Promise<Refusal | null> {
+  if (!run.state.input.objective || !entry) return null;
+  const result = await measureIdea(gateContext(run), entry.iteration.number, tree);
+  run.record({ type: "gate-checked", gate: METRIC, result });
+  return result.passed ? null : { cause: "review", command: null, reason: result.reason };
 }
 
 /** A check may have formatted the merged files, and what lands must be what passed. */

@@ -36,7 +36,7 @@ export async function stackCommits(run: Run, entries: Queued[]): Promise<Stack> 
     await messageOf(run, entry),
   ];
   for (const [entry, change, message] of await Promise.all(entries.map(prepare))) {
-    const task = required(byId(run.state.tasks).get(entry.task.id), "task");
+    const task = run.state.input.objective ? entry.task : required(byId(run.state.tasks).get(entry.task.id), "task");
     if (entry.work && !isOpen(task)) return stopAt("person", `${task.id} is now ${task.status}`);
     const { tree: merged, conflicts } =
       change === null || entry.work?.base.head === stack.head

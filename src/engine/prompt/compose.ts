@@ -13,6 +13,7 @@ import {
 } from "./instructions.ts";
 import { attemptsSection, lessonsSection, recentSection } from "./memory.ts";
 import { messageRuleSection } from "./message-rule.ts";
+import { objectiveSection } from "./objective.ts";
 import { planSection } from "./plan-words.ts";
 import { type Brief, type PromptSection, USERS_WORDS } from "./section.ts";
 
@@ -32,6 +33,7 @@ const SECTIONS: PromptSection[] = [
     render: ({ state: { input } }) => input.goal && `## The goal${GAP}${input.goal}`,
   },
   { id: "job", maxBytes: 1000, isFixed: true, render: jobSection },
+  { id: "objective", maxBytes: 4000, render: objectiveSection },
   { id: "task", maxBytes: USERS_WORDS, render: ({ task, state }) => task?.text ?? openProblem(state)?.text },
   { id: "whole-task", maxBytes: USERS_WORDS, render: ({ recovery }) => recovery?.whole },
   { id: "plan", maxBytes: 3000, render: planSection },

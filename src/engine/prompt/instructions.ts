@@ -99,6 +99,7 @@ export function timerSection({ job, state: { settings } }: Brief): string {
 
 /** A repair claims nothing, and a prompt on a timer has no end to prove. */
 function wantsProof({ state, job }: Brief): boolean {
+  if (state.input.objective) return false;
   return needsProof(state) && job.kind !== "repair" && (job.kind !== "prompt" || state.settings.every === 0);
 }
 
@@ -158,6 +159,7 @@ export function signalsSection({ job, state }: Brief): string {
     job.kind !== "prompt" && `- ${tag("TASK_DONE")} when this task is done, and only then.`,
     job.kind === "prompt" &&
       !judged &&
+      !state.input.objective &&
       `- ${tag(state.input.promise.text)} when all of the work is done, and only then. If some is left, give no signal.`,
     `- ${tag("BLOCKED")} if you cannot go on. Say why, what you tried, and what would help.`,
     "- `<question>…</question>` if only a person can decide something. This work then waits for the answer.",
@@ -165,7 +167,7 @@ export function signalsSection({ job, state }: Brief): string {
   return paragraphs(
     "## How to signal",
     judged && "After each iteration a judge decides whether the goal is met, so finished work needs no signal.",
-    `${judged ? "You may end" : "End"} your final message with one of these, alone on its line and with no backticks:`,
+    `${judged || state.input.objective ? "You may end" : "End"} your final message with one of these, alone on its line and with no backticks:`,
     lines.filter(Boolean).join("\n"),
   );
 }

@@ -17,7 +17,7 @@ const OLDER_WORDS = 200;
 const UNDONE = { shelved: " Its changes were undone.", "rolled-back": " Its changes were rolled back." };
 
 const size = (text: string): number => Buffer.byteLength(text);
-const safe = (words: string): string => defused(withoutTypedSecrets(words));
+export const safe = (words: string): string => defused(withoutTypedSecrets(words));
 
 export function lessonsSection({ lessons, state }: Brief, bytes: number): string {
   const lead = paragraphs(
@@ -38,7 +38,8 @@ export function lessonsSection({ lessons, state }: Brief, bytes: number): string
 
 /** Shows the latest handoff and the last attempt in full, and the other failed attempts in short. */
 export function attemptsSection(brief: Brief, bytes: number): string {
-  const all = attemptsFor(brief);
+  // The section on an objective lists the ideas.
+  const all = brief.state.input.objective ? [] : attemptsFor(brief);
   const inFull = [all.findLast(({ isHandoff }) => isHandoff), all.at(-1)];
   const shown = all.filter((each) => each.hasFailed || inFull.includes(each));
   const resultOf = (each: Attempt): string =>

@@ -137,6 +137,7 @@ export async function refuseUntrackedScripts(input: Input, settings: Settings, g
     ...settings.finalChecks,
     ...settings.hiddenChecks,
     ...[...settings.measures, ...allAgents(settings)].map(({ command }) => command),
+    input.objective?.measure.command,
     ...Object.values(settings.hooks),
     settings.setup,
   ];
@@ -181,7 +182,7 @@ export async function placeInput(input: Input, settings: Settings, git: Git): Pr
 
 function refuseInvalidLaneSettings(input: Input, settings: Settings): void {
   if (!input.parallel) return;
-  if (input.endsOnPromise) {
+  if (input.endsOnPromise && !input.objective) {
     throw new UsageError(
       "--parallel needs tasks to share out, and there are none.",
       "Turn the prompt into a task list with `ralph plan`, or leave --parallel out.",

@@ -24,6 +24,8 @@ import { refuseBlanks } from "../settings/blanks.ts";
 import { type Choices, settingsFrom } from "../settings/choices.ts";
 import { readConfigFile } from "../settings/config-file.ts";
 import { findInput } from "../settings/input.ts";
+import { refuseUnbounded } from "../settings/measures.ts";
+import { withObjective } from "../settings/objective.ts";
 import { chooseTracker, mergeChoices } from "../settings/tracker.ts";
 import { tryConfinement } from "./confinement-trial.ts";
 import {
@@ -96,6 +98,8 @@ export async function readSettings(
   const git = new Git(root, env);
   const file = request.pull?.file ?? (await attempt("settings", () => readConfigFile(cwd))) ?? {};
   const settings = settingsFrom(defaultSettings(defaultAgent(env)), file, flags);
+  const objective = flags.minimize ?? flags.maximize ?? file.minimize ?? file.maximize;
+  await attempt("settings", () => refuseUnbounded(file.measure ?? [], objective));
   await attempt("git", () =>
     refuseOldGit(
       git,
@@ -126,7 +130,8 @@ export async function readProject(
   const work = await attempt("work", async () => {
     if (pull) return { input: await inputOfPull(configured, pull), plan: null };
     const tracker = (await chooseTracker(choices, git)) ?? custom?.tracker?.choice ?? null;
-    return findInput({ ...configured, tracker });
+    const found = await findInput({ ...configured, tracker });
+    return { ...found, input: await withObjective(found.input, configured) };
   });
   const found = work?.input ?? (await inputWithoutWork(configured));
   const placed = (await attempt("run", () => placeInput(found, settings, git))) ?? found;

@@ -58,7 +58,10 @@ export async function findInput(request: Request): Promise<{ input: Input; plan:
   if (plan) validatePlan(plan, tasksFile);
   if (promptText !== null) refuseFileName(cwd, promptText);
   if (promptText !== null) await refuseTaskId(request, promptText, plan);
-  if (prompt.trim() === "" && (promptIsGiven || !(goal || tracker || (list && !isBlank)))) {
+  if (
+    prompt.trim() === "" &&
+    (promptIsGiven || !(goal || choices.minimize || choices.maximize || tracker || (list && !isBlank)))
+  ) {
     if (!promptIsGiven && !promptFile && !list) refuseSubfolder(root);
     throw nothingToDo(promptText, promptFile, list && tasksFile);
   }
@@ -119,7 +122,7 @@ export async function chooseTasksFile({
   tracker,
 }: Omit<Request, "root">): Promise<string | null> {
   if (choices.tasks !== undefined) return choices.tasks;
-  if (promptText !== null || choices["prompt-file"] !== undefined) return null;
+  if (promptText !== null || choices["prompt-file"] !== undefined || choices.minimize || choices.maximize) return null;
   const usual = findTasksFile(cwd);
   if (tracker || choices.goal || findPromptFile(cwd, choices)) return usual;
   // The blank list that `ralph init` writes describes no work.

@@ -51,6 +51,16 @@ export function parseMeasures(tables: unknown): Measure[] {
   return measures;
 }
 
+/** A measure with no bound could check nothing, so it must be the one that the run minimizes or maximizes. */
+export function refuseUnbounded(measures: Measure[], objective: string | undefined): void {
+  const idle = measures.find(({ name, atLeast, atMost }) => atLeast === null && atMost === null && name !== objective);
+  if (idle)
+    throw new UsageError(
+      `Measure "${idle.name}" in ralph.config.toml has no bound.`,
+      "Add at-least, at-most or both; or name it with --minimize or --maximize.",
+    );
+}
+
 function isTable(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
@@ -72,7 +82,6 @@ function parseMeasure(values: Record<string, unknown>, at: number): Measure {
     );
   }
   const { name, command, report = null, "at-least": atLeast = null, "at-most": atMost = null } = data;
-  if (atLeast === null && atMost === null) throw refuse("has no bound", "Add at-least, at-most or both.");
   if (atLeast !== null && atMost !== null && atLeast > atMost) {
     throw refuse(`can never be at least ${atLeast} and at most ${atMost}`, "Swap the two, or leave one out.");
   }

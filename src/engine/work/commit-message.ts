@@ -136,7 +136,9 @@ async function proofTrailers(run: Run, { assessment }: Judged): Promise<string[]
   if (!assessment) return [];
   const { evidence, verdict } = assessment;
   const findings = findingsOn(evidence, null);
-  const closesPrompt = verdict.promised && isPromptTheTask(state) && state.input.goal === null;
+  const closesPrompt = state.input.objective
+    ? findings.length > 0
+    : verdict.promised && isPromptTheTask(state) && state.input.goal === null;
   const notes = [
     ...closingNotes(state, verdict.closed.slice(0, MOST_TASKS)),
     ...(closesPrompt ? proofNotes(state, [{ task: null, by: provenBy(findings), findings }]) : []),

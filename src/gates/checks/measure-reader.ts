@@ -39,7 +39,7 @@ export class MeasureReader {
     const { reading, report } = measure;
     const path = resolve(cwd, report ?? "");
     this.#measure = measure;
-    this.#pattern = "pattern" in reading ? new RegExp(reading.pattern) : null;
+    this.#pattern = "pattern" in reading ? new RegExp(reading.pattern) : reading.kind === "last-line" ? /(\S.*)/ : null;
     this.#report = report === null ? null : { name: report, path, before: stamp(path) };
     this.#coverage = reading.kind === "coverage" ? new CoverageReader(reading, cwd) : null;
   }
@@ -103,8 +103,10 @@ export class MeasureReader {
       }
     }
     if (reading.kind === "count") return this.#matches;
-    if (this.#matches === 0) return `no line of ${source} matches ${this.#pattern}`;
     const captured = this.#lastCapture ?? "";
+    if (reading.kind === "last-line")
+      return toNumber(captured) ?? `its last line, "${oneLine(captured, 40)}", is no number`;
+    if (this.#matches === 0) return `no line of ${source} matches ${this.#pattern}`;
     return toNumber(captured) ?? `${this.#pattern} found "${oneLine(captured, 40)}", which is not a number`;
   }
 

@@ -6,6 +6,7 @@ import { Answers } from "./answers.tsx";
 import { Counts } from "./changes.tsx";
 import { Fold, Mark, More, Prose, Section } from "./common.tsx";
 import { dateRange, projectName } from "./format.ts";
+import { IdeasChart } from "./ideas.tsx";
 import { Messages } from "./messages.tsx";
 import { Plots } from "./plots.tsx";
 import { useSlots } from "./slots.ts";
@@ -57,6 +58,11 @@ export function RunPage({ report, changes, requirements, home, controls, live, c
         <NeedsYou report={report} />
         <Answers report={report} changes={changes} />
         <WhatNow steps={todo.steps}>{live}</WhatNow>
+        {report.optimization && (
+          <Section id="ideas" title="Ideas">
+            <IdeasChart optimization={report.optimization} />
+          </Section>
+        )}
         {groups.length > 0 && (
           <Section id="tasks" title={groups.some(({ status }) => status) ? "Tasks" : "The work"}>
             <Tasks report={report} requirements={requirements} />

@@ -3,6 +3,7 @@
 import { describeAttention } from "../../core/attention.ts";
 import { describeProof, tallyProofs } from "../../core/describe.ts";
 import { code, paragraphs } from "../../core/markdown.ts";
+import { formatNumber } from "../../core/objective.ts";
 import { count, oneLine, some } from "../../core/text.ts";
 import type { StoredRun } from "../../store/runs.ts";
 import { splitAdvice } from "../page/format.ts";
@@ -61,6 +62,10 @@ export function markdownOf(report: Report, { ofRun, ofTasks }: Changes, forOther
   const tasks = groups
     .toSorted((a, b) => Number(b.needsPerson) - Number(a.needsPerson))
     .map((group) => describeGroup(group, ofTasks.get(group.task), report, quote));
+  const ideas = (report.optimization?.ideas ?? []).map(({ iteration, result, value, words }) => {
+    const figure = value === null ? "" : `, at ${formatNumber(value)}`;
+    return `- Iteration ${iteration}, ${result}${figure}${words ? `: ${quote(words.idea)}` : ""}`;
+  });
   const text = paragraphs(
     `## Ralph's run ${runId}: ${status.headline}`,
     quote(status.reason),
@@ -68,7 +73,7 @@ export function markdownOf(report: Report, { ofRun, ofTasks }: Changes, forOther
     list("Needs a person", needs(report, quote, advise)),
     list("Next", steps),
     list("What it rests on", [...verification.caveats.map((caveat) => `- ${caveat}`), ...gates, ...checks]),
-    list("Tasks", tasks, { shares: 2 }),
+    ideas.length > 0 ? list("Ideas", ideas) : list("Tasks", tasks, { shares: 2 }),
     list("Where tuning would pay", tuning),
     list("Files", files, { total: patch?.files }),
   );

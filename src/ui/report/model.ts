@@ -1,8 +1,10 @@
 // The HTML report, the Markdown report and the dashboard all show this plain data. It reaches the browser as JSON.
+
 import type { AttentionNote } from "../../core/attention.ts";
 import type { ProofNote } from "../../core/describe.ts";
 import type { HandOver } from "../../core/hand-over.ts";
 import type { Need } from "../../core/needs.ts";
+import type { Optimization } from "../../core/objective.ts";
 import type { Note } from "../../core/steering.ts";
 import type { TaskStatus } from "../../core/tasks.ts";
 import type { Result } from "./words.ts";
@@ -27,6 +29,7 @@ export interface Report {
   messages: Message[];
   intervals: Interval[];
   plots: Plot[];
+  optimization?: Optimization | undefined;
 }
 
 export interface RunStatus {

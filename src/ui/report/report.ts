@@ -50,6 +50,7 @@ export function reportOf(run: StoredRun, now: number, given: Given = {}): Report
     changes,
     messages: history.messages,
     intervals: history.intervals,
+    optimization: state.optimization,
     plots: plotsOf(events, state, history.records),
   };
 }

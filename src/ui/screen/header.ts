@@ -6,6 +6,7 @@ import { withoutHeldWork } from "../../core/steering.ts";
 import { countTasks } from "../../core/tasks.ts";
 import { count, dollars, duration } from "../../core/text.ts";
 import { type Line, styled } from "../text/terminal.ts";
+import { ideasChart } from "./ideas.ts";
 import type { Estimate, ScreenModel } from "./model.ts";
 import { flow, type Row, spread, widthOf } from "./rows.ts";
 
@@ -46,7 +47,8 @@ export function meters({ state, estimator }: ScreenModel, now: number, width: nu
     cost(state),
     ...(tokens > 0 || maxTokens > 0 ? [meter("Tokens", tokens, maxTokens, compact)] : []),
   ];
-  return [...progress(state, estimator.remaining(state, now), width), ...flow(limits, width)];
+  const ideas = state.optimization ? ideasChart(state.optimization, width) : [];
+  return [...progress(state, estimator.remaining(state, now), width), ...ideas, ...flow(limits, width)];
 }
 
 function progress(state: State, left: Estimate | null, width: number): Row[] {

@@ -4,6 +4,7 @@ import type { LeftOutCheck } from "../../core/checks.ts";
 import { confinesAgents, isNamed } from "../../core/confinement.ts";
 import { describeTasks } from "../../core/describe.ts";
 import type { AgentInfo } from "../../core/events.ts";
+import { measureKey } from "../../core/measures.ts";
 import { describeTarget } from "../../core/notify-targets.ts";
 import { needsProof } from "../../core/proof.ts";
 import { goalOf } from "../../core/pull-requests.ts";
@@ -13,6 +14,7 @@ import { costCap } from "../../core/spend.ts";
 import { reviewerOf } from "../../core/standard-gates.ts";
 import type { Task } from "../../core/tasks.ts";
 import { count, dollars, duration, oneLine, some } from "../../core/text.ts";
+import { pathMatcher } from "../../system/files/globs.ts";
 import { describeSandbox } from "./sandbox.ts";
 import { fields, type Line, styled } from "./terminal.ts";
 
@@ -54,6 +56,7 @@ export function banner(
     ...fields({
       Prompt: promptText === null ? (promptFile ?? "built in") : `"${oneLine(promptText, 70)}"`,
       Goal: input.goal && `"${oneLine(input.goal, 200)}"`,
+      ...describeObjective(input, settings),
       Tasks:
         tasksFile &&
         `${tasksFile}: ${tasks.length > 0 ? describeTasks(tasks) : "free-form, so the agent chooses from it"}`,
@@ -73,6 +76,7 @@ export function banner(
       Guard: describeGuard(settings),
       Promise:
         input.goal === null &&
+        !input.objective &&
         `<promise>${promise.text}</promise>${promise.bare ? `, or ${promise.text} alone as the last line` : ""}`,
       Agent: agent.label + permissions,
       // The arguments are only counted, since one may hold a key.
@@ -101,6 +105,22 @@ export function banner(
   ];
 }
 
+function describeObjective(input: Input, { testsMayChange, maxAttempts }: Settings): Record<string, string[]> {
+  if (!input.objective) return {};
+  const { direction, measure, files } = input.objective;
+  const isFreed = pathMatcher(testsMayChange, input);
+  const held = files.filter((path) => !isFreed(path));
+  return {
+    [direction === "minimize" ? "Minimize" : "Maximize"]: [
+      oneLine(measureKey(measure), 200),
+      ...(maxAttempts > 0 ? [`ends after ${count(maxAttempts, "idea")} in a row without a gain`] : []),
+      held.length > 0
+        ? `protects ${oneLine(some(held, 20), 600)} (--tests-may-change FILE frees one)`
+        : "protects no file (--protect GLOB names one)",
+    ],
+  };
+}
+
 function describeWorkplace(chosen: Pick<Overview, "input" | "settings">): string {
   const { temporal } = chosen.input;
   if (temporal)
@@ -125,11 +145,12 @@ export function describeWithheld({ withheld = [] }: AgentInfo): string | null {
 }
 
 /** A prompt on a timer makes no claims, so there is nothing to prove. */
-function hasClaims({ every }: Settings, { tasksFile, tracker }: Input): boolean {
-  return every === 0 || tasksFile !== null || Boolean(tracker);
+function hasClaims({ every }: Settings, { tasksFile, tracker, objective }: Input): boolean {
+  return (every === 0 && !objective) || tasksFile !== null || Boolean(tracker);
 }
 
 function describeProving(settings: Settings, input: Input): string | null {
+  if (input.objective) return "by a measured gain that noise cannot explain";
   if (!hasClaims(settings, input)) return null;
   if (!needsProof({ settings })) return "off, so a claim that nothing refuses is taken at its word";
   const ways = [

@@ -13,7 +13,9 @@ const MOST_CLOSINGS = 3;
 
 /** `state` is the lane's own state for as long as the lane has the task. */
 export function describeIteration({ iteration, lane }: EventOf<"iteration-landed">, state: State): Line[] {
-  if (lane === undefined || state.lane !== null) return describeLanding(state.recent.at(-1), state);
+  // A lane whose idea was refused has ended, and queued nothing.
+  const isQueued = state.queue.some((entry) => entry.iteration.number === iteration);
+  if (lane === undefined || state.lane !== null || !isQueued) return describeLanding(state.recent.at(-1), state);
   return entryOf(state, iteration).work ? [styled("green", "  Queued to merge.")] : [];
 }
 
@@ -28,8 +30,10 @@ export function mergedTasks(state: State): string[] {
   return (state.merge?.iterations ?? []).map((iteration) => entryOf(state, iteration).task.id);
 }
 
-export function taskNames(ids: string[], { tasks }: State): string {
-  const found = ids.flatMap((id) => tasks.find((task) => task.id === id) ?? []);
+export function taskNames(ids: string[], { tasks, queue }: State): string {
+  const found = ids.flatMap(
+    (id) => tasks.find((task) => task.id === id) ?? queue.find(({ task }) => task.id === id)?.task ?? [],
+  );
   const labels = found.map((task) => oneLine(taskLabel(task), 60));
   return some(labels, 3);
 }

@@ -8,6 +8,7 @@ import { finishFailures, finishGates } from "../../core/gates.ts";
 import { type HandOver, handOvers } from "../../core/hand-over.ts";
 import { resultOnCommit } from "../../core/left-out.ts";
 import { describeNeed, needsOf, replyCommand } from "../../core/needs.ts";
+import { describeOptimization } from "../../core/objective.ts";
 import { provenBy } from "../../core/proof.ts";
 import {
   emptyTasks,
@@ -86,6 +87,8 @@ export function progress(state: State, now: number, formatAdvice = unchanged): L
   return [
     ...fields({
       Tasks: tasks.length > 0 && describeTasks(tasks),
+      Figure:
+        state.optimization && !(state.ending && state.optimization.isFresh) && describeOptimization(state.optimization),
       Done: list(tasks.filter(({ closed }) => closed).map(taskLabel)),
     }),
     ...describeProofs(settled, formatAdvice),

@@ -55,10 +55,21 @@ const LONG_WRAPPERS =
   "npm:exec pnpm:exec pnpm:dlx yarn:exec yarn:dlx uv:run poetry:run pipenv:run pdm:run hatch:run timeout:*";
 const VALUED = "-e -n -p -u --package --with --group --extra --python --project --env-file --from";
 
-export async function planOf(tree: Tree, folder: string, checks: string[]): Promise<Plan> {
+/** Without `opensScripts`, a shell script of the project's is one step, whatever it starts. */
+export async function planOf(
+  tree: Tree,
+  folder: string,
+  checks: string[],
+  { opensScripts = true } = {},
+): Promise<Plan> {
   const plan: Plan = { tree, steps: [], sources: new Set(), removed: [] };
   for (const check of checks) {
-    await new PlanBuilder(plan, check).script(check, { words: [], folder, variables: { CI: "true" }, mustPass: true });
+    await new PlanBuilder(plan, check, opensScripts).script(check, {
+      words: [],
+      folder,
+      variables: { CI: "true" },
+      mustPass: true,
+    });
   }
   return plan;
 }
@@ -66,10 +77,12 @@ export async function planOf(tree: Tree, folder: string, checks: string[]): Prom
 class PlanBuilder {
   readonly #plan: Plan;
   readonly #check: string;
+  readonly #opensScripts: boolean;
   readonly #open: string[] = [];
   #followed = 0;
 
-  constructor(plan: Plan, check: string) {
+  constructor(plan: Plan, check: string, opensScripts: boolean) {
+    this.#opensScripts = opensScripts;
     this.#plan = plan;
     this.#check = check;
   }
@@ -170,7 +183,8 @@ class PlanBuilder {
     const [file = "", ...args] = command.words;
     const path = joinPath(command.folder, file);
     const text = await this.#plan.tree.text(path);
-    if (languageOf(path) || /^#!.*(?:node|python|ruby|perl)/.test(text)) return this.#own(command, file);
+    if (!this.#opensScripts || languageOf(path) || /^#!.*(?:node|python|ruby|perl)/.test(text))
+      return this.#own(command, file);
     const isWholeCheck = this.#open.length === 1 && this.#check.trim().endsWith(file);
     // A shell script that shows no sign of checking anything counts as part of the product.
     if (!isWholeCheck && !VERIFIES.test(path) && !NAMES_CHECKER.test(text)) return this.#step(file, command, args);
