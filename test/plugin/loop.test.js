@@ -38,6 +38,9 @@ test("a loop is judged, committed and recorded as any run is, with no process be
 
   expect((await p.ralph("logs", "1")).stdout).toContain("→ Bash touch one");
   expect((await p.ralph("diff", "3", "--stat")).stdout).toContain("two");
+  expect((await p.ralph("diff", "--stat")).stdout).toMatch(/^ TASKS\.md.*\n one.*\n two.*\n 3 files/);
+  expect(await p.ralph("rollback", "--task", "T1")).toExit(0);
+  expect([p.has("one"), p.has("two")]).toEqual([false, true]);
   expect(await p.ralph("rollback", "2")).toExit(0);
   expect([p.has("one"), p.has("two")]).toEqual([true, false]);
 });

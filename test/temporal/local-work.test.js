@@ -31,6 +31,7 @@ esac; claim`;
 
   const numberOf = (task, at) => t.eventsOf("iteration-started").filter(({ job }) => job.task === task)[at].iteration;
   expect((await t.ralph("diff")).stdout).toContain("+T3");
+  expect((await t.ralph("diff", "--task", "T1", "--stat")).stdout).toMatch(/^ T1\.txt.*\n 1 file/);
   expect((await t.ralph("diff", `${numberOf("T1", 1)}`)).stdout).toContain("+T1");
   const refused = await t.ralph("diff", `${numberOf("T1", 0)}`);
   expect(refused).toMatchObject({ code: 64, stderr: expect.stringContaining("stays on the worker") });
