@@ -5,7 +5,7 @@ import { fold } from "../core/fold.ts";
 import type { Cluster } from "../core/settings.ts";
 import type { State } from "../core/state.ts";
 import { readRecord } from "../system/files/record.ts";
-import { listRuns, runFolder } from "../system/home.ts";
+import { listRuns, newRunId, runFolder } from "../system/home.ts";
 import { type Folded, foldQuickly } from "./checkpoint.ts";
 import { interruptionEvent } from "./crash-record.ts";
 import { liveHolder, liveRunId, type Runner, runnerOf } from "./lock.ts";
@@ -97,6 +97,19 @@ export function* runsSince({ project, state }: Pick<RunSummary, "project" | "sta
     if (other.runId === state.runId) return;
     yield other;
   }
+}
+
+/** Returns the runs that a run has waited for in the queue, with the oldest first. Its id is the time it was queued. */
+export function runsAwaitedBy({ project, state }: Pick<RunSummary, "project" | "state">): State[] {
+  const awaited: State[] = [];
+  for (const runId of listRuns(project)
+    .filter((each) => each < state.runId)
+    .toReversed()) {
+    const other = unlessUnreadable(() => loadRunSummary(project, runId))?.state;
+    if (!other || newRunId(new Date(other.lastEventAt)) <= state.runId || other.lastEventAt > state.startedAt) break;
+    awaited.unshift(other);
+  }
+  return awaited;
 }
 
 function unlessUnreadable<T>(read: () => T): T | null {

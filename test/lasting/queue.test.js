@@ -40,6 +40,7 @@ test("a detached run and two queued ones finish after their terminal has closed"
   expect(p.subjects().slice(1)).toEqual(["A1", "B1", "C1"].map((id) => expect.stringContaining(id)));
   expect([p.noted("flavour-B1"), p.noted("flavour-C1")]).toEqual(["hush-b", "hush-c"]);
   expect(await p.status()).toMatchObject({ runId: queuedRuns[1].runId, outcome: "complete", queuedRuns: [] });
+  expect((await p.ralph("status")).stdout).toMatch(/Before it in the queue\n( {2}Run +\S+ {2}Complete.*\n){2} {2}Next/);
 });
 
 test.for([

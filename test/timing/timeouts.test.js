@@ -82,3 +82,19 @@ test.for([
   );
   expect(await p.run("--idle-timeout", "2s", "--max-iterations", "1")).toExit(code);
 });
+
+test.for([
+  ["No such flag", 3],
+  ["connect ECONNREFUSED", 3],
+  ["API Error: 529 Overloaded", 0],
+])(
+  "when the first call, after a slow check, fails with `%s`, --detach exits %i",
+  async ([words, code], { project }) => {
+    const p = project({ "TASKS.md": "- [ ] T1 Step\n" }).agent(`echo '${words}' >&2; exit 1`);
+    const run = await p.run("--detach", "--check", "sleep 3", "--max-time", "10s");
+    expect(run).toExit(code);
+    expect(run.stdout).toContain(words);
+    await p.ralph("cancel");
+    await p.allGone();
+  },
+);

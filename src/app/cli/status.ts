@@ -4,9 +4,9 @@ import { spent } from "../../core/state.ts";
 import { count } from "../../core/text.ts";
 import { liveHolder } from "../../store/lock.ts";
 import { queuedRuns } from "../../store/queue.ts";
-import { chooseRun, loadRunSummary, type RunSummary } from "../../store/runs.ts";
+import { chooseRun, loadRunSummary, type RunSummary, runsAwaitedBy } from "../../store/runs.ts";
 import { listProjects, listRuns, ralphHome } from "../../system/home.ts";
-import { describeQueue } from "../../ui/text/queue.ts";
+import { describeAwaited, describeQueue } from "../../ui/text/queue.ts";
 import { describeStatus, statusOf } from "../../ui/text/status.ts";
 import { print, printJson, styled } from "../../ui/text/terminal.ts";
 import type { Invocation } from "./program.ts";
@@ -52,7 +52,7 @@ async function showProject(named: string | undefined, json: boolean, now: number
     return json ? printJson({ queuedRuns: queue }) : print(describeQueue(queue).slice(1));
   const run = await loadSummary(project, named);
   if (json) printJson({ ...statusOf(run, now), queuedRuns: queue });
-  else print([...describeStatus(run, now), ...describeQueue(queue)]);
+  else print([...describeStatus(run, now), ...describeAwaited(runsAwaitedBy(run)), ...describeQueue(queue)]);
 }
 
 function loadSummary(project: string, runId?: string): Promise<RunSummary> {
