@@ -2,9 +2,10 @@ import { failing } from "./checks.ts";
 import type { Ending } from "./events.ts";
 import { code } from "./markdown.ts";
 import { approveCommand, needsProof, unproven } from "./proof.ts";
-import { hasPendingWork, isInDoubt, type State } from "./state.ts";
+import { hasPendingWork, type State } from "./state.ts";
 import { isUnfinished } from "./tasks.ts";
 import { count, some } from "./text.ts";
+import { isInDoubt } from "./verified.ts";
 
 const REVIEW_THE_WORK = "ralph diff, to review the work";
 const MOST_NAMED = 5;

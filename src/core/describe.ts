@@ -4,9 +4,10 @@ import type { Outcome } from "./events.ts";
 import { groupBy } from "./lists.ts";
 import { approveCommand, type Finding, needsProof, type Proof, proofsOf, provenBy } from "./proof.ts";
 import type { Spend } from "./spend.ts";
-import { hasChecks, isGreen, isVerified, type State } from "./state.ts";
+import { isGreen, type State } from "./state.ts";
 import { type Closing, countTasks, isUnfinished, type Task, taskLabel } from "./tasks.ts";
 import { count, dollars, some } from "./text.ts";
+import { hasChecks, isVerified } from "./verified.ts";
 
 /** A note says how one closed claim stands. Its texts are whole and raw, so each view cleans and shortens them. */
 export interface ProofNote {

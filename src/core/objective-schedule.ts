@@ -5,8 +5,9 @@ import { finishGates, type GateSpec, specOf } from "./gates.ts";
 import { code } from "./markdown.ts";
 import { isWithinBounds, measureKey } from "./measures.ts";
 import { currentFigures, describeOptimization, hasGained, METRIC, type Objective } from "./objective.ts";
-import { acceptedOf, isInDoubt, passesChecks, required, type State } from "./state.ts";
+import { acceptedOf, passesChecks, required, type State } from "./state.ts";
 import { count, sentence, some } from "./text.ts";
+import { isInDoubt } from "./verified.ts";
 
 /** Returns whether the run would try another idea, its limits aside. */
 export function wantsIdea(state: State): boolean {

@@ -6,12 +6,12 @@ import { failing, type LeftOutCheck, resultOf } from "./checks.ts";
 import type { MessageRule } from "./commit-subject.ts";
 import type { AgentInfo, Cutoff, Ending, Fact, Failure, Job, Reply, Snapshot, Wait } from "./events.ts";
 import type { Accepted, Claims, Evidence, Landing, Verdict } from "./evidence.ts";
-import { type FinishResult, finishGates, type GateSpec } from "./gates.ts";
+import type { FinishResult, GateSpec } from "./gates.ts";
 import type { Lane, Merge, Queued, SetAside } from "./lanes.ts";
 import type { LeftOutFile } from "./left-out.ts";
 import type { Lesson } from "./lessons.ts";
 import type { Optimization } from "./objective.ts";
-import { type Finding, needsProof, proofsOf, unproven } from "./proof.ts";
+import type { Finding } from "./proof.ts";
 import type { BranchMove, FollowedPull } from "./pull-requests.ts";
 import type { Recovery } from "./recovery-record.ts";
 import type { RefusedWork } from "./refused-work.ts";
@@ -288,37 +288,6 @@ export function onlyLacksProof({ refusals }: Pick<Verdict, "refusals">): boolean
   return refusals.length > 0 && !hasFailed({ refusals });
 }
 
-export function emptyTasks(state: State): TrackedTask[] {
-  return state.tasks.filter((task) => task.closed?.empty);
-}
-
-/** Says whether the checks that ran cannot vouch for all the work, whatever their results. */
-export function isInDoubt({ unverifiable, leftOutChecks = [] }: State): boolean {
-  return unverifiable || leftOutChecks.some(({ isWaived }) => !isWaived);
-}
-
 export function isAssessing({ current, merge, lane }: State): boolean {
   return current !== null || (merge !== null && lane === null);
-}
-
-/** The checks that run only at the finish count too. */
-export function hasChecks(state: State): boolean {
-  const atFinish = finishGates(state).flatMap(({ spec }) => spec.commands ?? []);
-  return gatingChecks(state.projectChecks, state.tasks).length + atFinish.length > 0;
-}
-
-/**
- * Returns whether a run that completes in this state may be called verified. One that has nothing to prove, such as a
- * timer's, is verified by its checks.
- */
-export function isVerified(state: State): boolean {
-  if (!isGreen(state) || isInDoubt(state)) return false;
-  if (!needsProof(state)) return hasChecks(state) && emptyTasks(state).length === 0;
-  return (hasChecks(state) || proofsOf(state).length > 0) && unproven(state).length === 0;
-}
-
-/** Returns false for a run that has no secret gate. */
-export function passesHiddenChecks(state: State): boolean {
-  const secret = finishGates(state).filter(({ spec }) => spec.secret);
-  return secret.length > 0 && secret.every(({ result }) => result?.holds && result.passed);
 }

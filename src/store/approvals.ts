@@ -7,9 +7,10 @@ import { isFinished } from "../core/events.ts";
 import { type Need, needsOf } from "../core/needs.ts";
 import { needsProof, proofsOf, unproven } from "../core/proof.ts";
 import { restorableWork } from "../core/refused-work.ts";
-import { isInDoubt, required, type State } from "../core/state.ts";
+import { required, type State } from "../core/state.ts";
 import { byId, isOpen, type TrackedTask } from "../core/tasks.ts";
 import { count, shellQuote, some } from "../core/text.ts";
+import { isInDoubt } from "../core/verified.ts";
 import { post } from "./mailbox.ts";
 import type { NeedSelector, SteeredRun } from "./steer.ts";
 

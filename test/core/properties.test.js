@@ -4,7 +4,8 @@ import { decide } from "../../src/core/decide.ts";
 import { isFinished } from "../../src/core/events.ts";
 import { apply, fold } from "../../src/core/fold.ts";
 import { proofsOf, unproven } from "../../src/core/proof.ts";
-import { isVerified, onlyLacksProof, spent } from "../../src/core/state.ts";
+import { onlyLacksProof, spent } from "../../src/core/state.ts";
+import { isVerified } from "../../src/core/verified.ts";
 import { scenario, simulate } from "./simulate.js";
 
 const seed = 1225;

@@ -10,18 +10,11 @@ import { resultOnCommit } from "../../core/left-out.ts";
 import { describeNeed, needsOf, replyCommand } from "../../core/needs.ts";
 import { describeOptimization } from "../../core/objective.ts";
 import { provenBy } from "../../core/proof.ts";
-import {
-  emptyTasks,
-  gatingChecks,
-  hasPendingWork,
-  isVerified,
-  runTime,
-  type State,
-  spentSoFar,
-} from "../../core/state.ts";
+import { gatingChecks, hasPendingWork, runTime, type State, spentSoFar } from "../../core/state.ts";
 import { unheardMessages, withoutHeldWork } from "../../core/steering.ts";
 import { taskLabel } from "../../core/tasks.ts";
 import { clip, count, duration, oneLine, sentence, some } from "../../core/text.ts";
+import { emptyTasks, isVerified } from "../../core/verified.ts";
 import type { CheckRow } from "../report/model.ts";
 import type { FormatAdvice } from "./advice.ts";
 import { describeProofs } from "./proofs.ts";

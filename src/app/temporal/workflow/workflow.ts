@@ -7,9 +7,10 @@ import { keepsWorkLocal } from "../../../core/local-work.ts";
 import { loop } from "../../../core/loop.ts";
 import { runBranch } from "../../../core/run-branch.ts";
 import { canSync } from "../../../core/schedule.ts";
-import { hasPendingWork, isVerified, required, type State } from "../../../core/state.ts";
+import { hasPendingWork, required, type State } from "../../../core/state.ts";
 import type { WorkStep } from "../../../core/step.ts";
 import { shellQuote } from "../../../core/text.ts";
+import { isVerified } from "../../../core/verified.ts";
 import type { Start } from "../protocol.ts";
 import { WorkflowDriver } from "./driver.ts";
 
