@@ -58,7 +58,7 @@ export interface Optimization {
   latest?: Score;
 }
 
-export function isBetter({ direction }: Objective, value: number, than: number): boolean {
+function isBetter({ direction }: Objective, value: number, than: number): boolean {
   return direction === "minimize" ? value < than : value > than;
 }
 

@@ -1,7 +1,7 @@
 // A seeded simulation of noisy measurements, which the quick test and bench/metric.js share.
 
 /** Returns a generator of numbers from 0 to 1, which a seed fixes. */
-export function seeded(seed) {
+function seeded(seed) {
   let count = seed * 0x10000;
   return () => {
     let bits = Math.imul(++count, 0x9e3779b1);

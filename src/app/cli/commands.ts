@@ -34,7 +34,7 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
       examples: {
         "ralph run": "use the PROMPT.md or the task list that is here",
         "ralph run --only T2": "just that task",
-        "ralph run --minimize ./bench.sh": "keep the ideas that lower its number",
+        "ralph run --minimize ./perf": "keep the ideas that lower its number",
         "ralph run --parallel 5": "five tasks at once",
         "ralph run --detach": "go on after this terminal has closed",
         "ralph run --queue --tasks next.md": "",
