@@ -3,8 +3,6 @@ import type { Author, ReviewComment, ReviewThread } from "./forge.ts";
 
 /** A quotation of a stamp does not match, because its line begins with `>`. */
 const STAMP = /(?:^|\n)Ralph's (?:reply to comment (\S+)|note on \S+)\.$/;
-/** Ralph ends its comments on issues with this line, and an issue's number may be a pull request's. */
-const ISSUE_STAMP = /\nRalph, run \S+, note n[\da-f]{11}$/;
 
 export const stamps = {
   reply: (comment: string): string => `Ralph's reply to comment ${comment}.`,
@@ -12,7 +10,7 @@ export const stamps = {
 };
 
 export function isRalphs({ body }: ReviewComment): boolean {
-  return STAMP.test(body.trimEnd()) || ISSUE_STAMP.test(body.trimEnd());
+  return STAMP.test(body.trimEnd());
 }
 
 /** A bot counts only if the user has named it, even if it may write. GitHub spells its login with or without `[bot]`. */
