@@ -92,7 +92,9 @@ export class NetChanges {
       if (!isSame(from, to)) nets.push({ path, from, to });
     }
     if (nets.length === 0) return null;
-    const to = await patchedTree(git, last.after.tree, nets);
+    const left = new Map((await git.diff(last.before.tree, last.after.tree)).map(({ path, to }) => [path, to]));
+    const areInTree = nets.every(({ path, to }) => left.has(path) && isSame(left.get(path) ?? null, to));
+    const to = areInTree ? last.after.tree : await patchedTree(git, last.after.tree, nets);
     return { from: await patchedTree(git, to, nets.map(reversed)), to };
   }
 
