@@ -80,6 +80,5 @@ export interface Signals {
   draining: { leaseId: string };
   facts: FactBatch;
   /** A person has given a command. `later` means that they have left a question unanswered at the terminal. */
-  /** Only release 0.1.0 sends `pause`, and its histories must still replay. */
-  command: { kind: "pause" | "later" } | { kind: "cancel"; ending: Ending } | { kind: "record"; fact: Fact };
+  command: { kind: "later" } | { kind: "cancel"; ending: Ending } | { kind: "record"; fact: Fact };
 }

@@ -44,7 +44,6 @@ export class Requests {
     const { state } = this.#journal;
     if (command.kind === "cancel") this.stop(command.ending);
     else if (command.kind === "later") this.hasPerson = false;
-    else if (command.kind !== "record") this.pauseAsked = true;
     // A message that comes after the ending stays in the sender's mailbox, for `resume`.
     else if (!state.ending && !("id" in command.fact && state.mailRead.includes(command.fact.id))) {
       const { type } = command.fact;
