@@ -74,7 +74,7 @@ test.for([
   ["refused by a check in a lane", 1, [{ cause: "regression" }], 1],
 ])("the lesson of work that is %s", ([, lane, refusals, kept]) => {
   const assessment = { evidence: { signals: { lessons: ["Oak."] }, claims: {} }, verdict: { refusals, idle: false } };
-  expect(withLessons({ lane, lessons: [], settings: { hiddenChecks: [] } }, { number: 1, assessment })).toHaveLength(
-    kept,
-  );
+  expect(
+    withLessons({ lane, lessons: [], input: {}, settings: { hiddenChecks: [] } }, { number: 1, assessment }),
+  ).toHaveLength(kept);
 });
