@@ -1,8 +1,10 @@
 // These descriptions of a run are shared by the terminal, notifications and pull requests.
+
 import { hasItsReplies } from "./endings.ts";
 import type { Outcome } from "./events.ts";
 import { groupBy } from "./lists.ts";
 import { approveCommand, type Finding, needsProof, type Proof, proofsOf, provenBy } from "./proof.ts";
+import { isReopening } from "./reopening.ts";
 import type { Spend } from "./spend.ts";
 import { isGreen, type State } from "./state.ts";
 import { type Closing, countTasks, isUnfinished, type Task, taskLabel } from "./tasks.ts";
@@ -47,7 +49,7 @@ const HEADLINES: Record<Outcome, string> = {
 
 /** Passing checks show only that nothing broke, so a run is called verified only if it has proven some work. */
 export function headline(state: State, outcome: Outcome): string {
-  if (hasItsReplies(state.ending)) return "Ready to go on";
+  if (hasItsReplies(state.ending) || isReopening(state.ending)) return "Ready to go on";
   if (outcome !== "complete") return HEADLINES[outcome];
   return `${completeHeadline(state)}${state.tasks.some(isUnfinished) ? " (chosen tasks only)" : ""}`;
 }

@@ -3,7 +3,7 @@
 import { afterRollback } from "./attempts.ts";
 import type { EventOf } from "./events.ts";
 import { NO_STREAKS } from "./first-state.ts";
-import { reopenedBy, type TaskRollback } from "./reopening.ts";
+import { endingOfReopening, reopenedBy, type TaskRollback } from "./reopening.ts";
 import type { State } from "./state.ts";
 import { withChoice } from "./task-choice.ts";
 import { applyTaskChanges, bareTask, isOpen, type TrackedTask } from "./tasks.ts";
@@ -21,7 +21,7 @@ export function rolledBack(state: State, event: EventOf<"rolled-back">): Partial
     attention,
     ...(typeof to === "object" && { tasks: withWholeReopened(state.tasks, to, accepted.files.tree) }),
     phase: "ended",
-    ending: typeof to === "object" ? { ...ROLLED_BACK, reason: `${to.task} was reopened.` } : ROLLED_BACK,
+    ending: typeof to === "object" ? endingOfReopening(to) : ROLLED_BACK,
     seen: [],
     recent: state.recent.filter(({ job, assessment }) =>
       isKept(job.kind === "task" ? job.task : assessment?.evidence.claims.subject),

@@ -43,9 +43,15 @@ export class NetChanges {
 
   /** The change covers all of the task's attempts that reached the files, and leaves out the task list. */
   ofTask(id: string): Promise<TreePair | null> {
-    const { root, cwd, tasksFile } = this.#run.state.input;
-    const list = tasksFile === null ? [] : [relative(root, realPath(resolve(cwd, tasksFile)))];
-    return this.#compose(workOn(this.historyOf(id), id), list);
+    return this.#compose(workOn(this.historyOf(id), id), this.#listPaths());
+  }
+
+  /** The change is the work that a ref has set aside, without the task list. */
+  async ofShelf(shelf: string): Promise<TreePair> {
+    const treeOf = (commit: string): Promise<string> => this.#git.run(["rev-parse", "--verify", `${commit}^{tree}`]);
+    const [from, to] = [await treeOf(`${shelf}^`), await treeOf(shelf)];
+    const marks = (await this.#git.diff(from, to)).filter(({ path }) => isWithin(path, this.#listPaths()));
+    return { from, to: await patchedTree(this.#git, to, marks.map(reversed)) };
   }
 
   /** The history includes the earlier runs that had the task, back to where a person last reopened it in the list. */
@@ -66,6 +72,11 @@ export class NetChanges {
       runIds.unshift(runId);
     }
     return this.#historyWith(runIds);
+  }
+
+  #listPaths(): string[] {
+    const { root, cwd, tasksFile } = this.#run.state.input;
+    return tasksFile === null ? [] : [relative(root, realPath(resolve(cwd, tasksFile)))];
   }
 
   #historyWith(earlierRuns: string[]): WorkHistory {

@@ -226,3 +226,16 @@ test.for([[[]], [["--parallel", "2"]]])(
     expect((await p.status()).proofs[2]).toMatchObject({ task: "T1", by: expect.arrayContaining(["test"]) });
   },
 );
+
+test.for([
+  ["resume", ["--parallel", "2"], (runId) => ["resume", runId, "--max-iterations", "5"]],
+  ["redo", [], (runId) => ["redo", "T1", "--run", runId]],
+])("the %s of an older run does not verify what a later one left unproven", async ([, flags, command], { project }) => {
+  const list = "- [ ] T1 One\n  - check: `test -e T1.txt`\n- [ ] T2 Two\n  - depends: T1\n";
+  const p = project({ "TASKS.md": list }, { proof: true }).agent("work; claim");
+  expect(await p.run("--no-review", "--check", "true", "--max-iterations", "1", ...flags)).toExit(2);
+  const { runId } = await p.status();
+  expect(await p.run("--no-review", "--check", "true")).toExit(7);
+  const again = await p.ralph(...command(runId));
+  expect([again.code, again.stdout]).toEqual([7, expect.stringContaining("1 task has no proof: T2.")]);
+});

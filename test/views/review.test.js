@@ -89,6 +89,9 @@ test("a night of twelve tasks is reviewed by keyboard, and ends verified", { tim
   );
   expect(await task("T3").locator(".work ins").allInnerTexts()).toEqual(["+exports.codes = { SPRING: 0.1 };"]);
   expect(await task("T3").locator(".attempts").innerText()).toMatch(/3 attempts, \$0.42.*Refused.*Refused.*Accepted/s);
+  await task("T7").locator(".work ins").waitFor();
+  expect(await task("T7").locator(".work").innerText()).not.toContain("TASKS.md");
+  expect(await task("T5").locator(".attempts").innerText()).not.toContain("<no-test>");
   expect(await page.locator("#lessons").innerText()).toContain("Prices are in cents everywhere.");
   await expectAccessible(page);
 
@@ -186,6 +189,24 @@ test("a double click does one thing, and a stopped run takes its replies and is 
   await button(page, "Resume").click();
   await page.getByText("That may not have been done. ralph ui cannot be reached.").waitFor();
   expect(errors).toEqual([]);
+});
+
+test("an unproven task is judged in the run that has taken it over", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(2) }, { proof: true }).agent("work; claim");
+  expect(await p.run("--no-review", "--max-iterations", "1")).toExit(2);
+  expect(await p.run("--no-review")).toExit(7);
+  const { page, errors } = await openRun(p);
+  await page.getByRole("link", { name: "All runs" }).click();
+  await page.locator("a.run", { hasText: "A later run" }).click();
+  await page.getByText("has taken over what this one left").waitFor();
+  await page.locator(".work ins").waitFor();
+  expect(await page.getByRole("button").allInnerTexts()).toEqual([]);
+
+  await page.getByRole("link", { name: "All runs" }).click();
+  await page.locator("a.run").first().click();
+  await button(page.locator("details:has(> #task-T1)"), "Reject").click();
+  await headline(page, "Ready to go on");
+  expect([p.tracked(), errors]).toEqual([["T2.txt", "TASKS.md"], []]);
 });
 
 test("a live page names each lane's task, a pause that is to come, who hears a note, and the queue", async ({

@@ -1,21 +1,47 @@
+import { dirname } from "node:path";
 import type { Fact } from "../../core/events.ts";
 import { sourceOf, taskKey } from "../../core/left-to-do.ts";
 import { needsProof, unproven } from "../../core/proof.ts";
 import type { State } from "../../core/state.ts";
-import { bareTask, isUnfinished, type Task, type TrackedTask } from "../../core/tasks.ts";
+import { bareTask, byId, isUnfinished, type Task, type TrackedTask } from "../../core/tasks.ts";
+import { pastRuns } from "../../store/runs.ts";
+import { openTaskSource } from "../../tasks/sources.ts";
+import type { Run } from "../context.ts";
 import type { Setup } from "./setup.ts";
 
 /**
  * Returns the fact that hands a new run the tasks that earlier runs left unproven, or null if there are none. A tick in
  * the list says nothing of proof, so the new run would otherwise call that work verified. `runs` has the newest first.
  */
-export function inheritUnproven(runs: Iterable<State>, setup: Pick<Setup, "input" | "settings" | "plan">): Fact | null {
+export function inheritUnproven(
+  runs: Iterable<State>,
+  setup: Pick<Setup, "input" | "settings" | "plan">,
+): (Fact & { type: "tasks-changed" }) | null {
   const { input, plan } = setup;
   if (!needsProof(setup) || !plan) return null;
   const chosen = plan.tasks.filter(({ isChosen }) => isChosen !== false);
   const tasks = input.tracker ? inReview(runs, input, plan.tasks) : ticked(runs, input, chosen);
   const closed = tasks.flatMap(({ closed }) => closed ?? []);
   return tasks.length > 0 ? { type: "tasks-changed", changed: tasks.map(bareTask), order: null, closed } : null;
+}
+
+/**
+ * Hands a run the tasks that other runs have left unproven since it stopped, or it would take their ticks for a person's.
+ * Call this before the session records anything of its own.
+ */
+export async function inheritFromLaterRuns(run: Run): Promise<void> {
+  const { input, settings, tasks, lastEventAt } = run.state;
+  if (input.tracker || input.tasksFile === null) return;
+  const later = [...pastRuns(dirname(dirname(run.folder)))].filter((other) => other.lastEventAt > lastEventAt);
+  if (later.length === 0) return;
+  // The baseline reports a list that cannot be read.
+  const plan = await openTaskSource(input.cwd, input.tasksFile)
+    .read(tasks)
+    .catch(() => null);
+  const inherited = inheritUnproven(later, { input, settings, plan });
+  // The baseline takes in the ticks of known tasks, since a worktree's copy of the list may not have them yet.
+  const known = byId(tasks);
+  if (inherited) run.record({ ...inherited, changed: inherited.changed.filter(({ id }) => !known.has(id)) });
 }
 
 /** For each ticked task, the last run that closed it tells whether it is proven. */

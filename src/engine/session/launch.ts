@@ -21,7 +21,7 @@ import { closeOpenWork, LocalDriver } from "../local-driver.ts";
 import { checkOutPull } from "../pull-requests/from-pr.ts";
 import { performStep } from "../steps/steps.ts";
 import { warnOfUsersFiles } from "../work/users-copies.ts";
-import { inheritUnproven } from "./earlier-claims.ts";
+import { inheritFromLaterRuns, inheritUnproven } from "./earlier-claims.ts";
 import { noteLeftovers, refuseUnjudgedLeftovers } from "./leftovers.ts";
 import { type Host, type RunAddress, type Session, withSession } from "./session.ts";
 import type { Setup } from "./setup.ts";
@@ -43,8 +43,9 @@ export function resumeRun(host: Host, address: Resumed, settings: Settings): Pro
 
 /** Resumes a run only to restore the work that a person has approved. Its other blocked tasks stay as they are. */
 export function restoreInRun(host: Host, address: RunAddress): Promise<Ending> {
-  return withSession(host, address, (session) => {
+  return withSession(host, address, async (session) => {
     const { settings, agent } = session.state;
+    await inheritFromLaterRuns(session);
     recordMail(session);
     session.record({ type: "run-resumed", settings, agent, callsNoAgent: true });
     return runToEnd(host, session);
@@ -105,6 +106,7 @@ export function withResumedRun<T>(
 ): Promise<T> {
   const { settings } = address;
   return withSession(host, { ...address, takesOver: true }, async (session) => {
+    await inheritFromLaterRuns(session);
     const reopens = retry || reopensBlocked(session.state);
     discardPauseRequests(session.folder);
     session.record({ type: "run-resumed", settings, agent });

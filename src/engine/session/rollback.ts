@@ -16,6 +16,7 @@ import { untrackedByAgent } from "../work/committing.ts";
 import { awaitGitLocks } from "../work/git-locks.ts";
 import { restoreWithNested } from "../work/nested.ts";
 import { dropUntrackedSecrets } from "../work/secrets.ts";
+import { inheritFromLaterRuns } from "./earlier-claims.ts";
 import type { Session } from "./session.ts";
 
 interface Changed {
@@ -91,6 +92,7 @@ export async function rollBack(run: Session, to: number | "undo"): Promise<Rolle
 }
 
 export async function closeForRollback(run: Session): Promise<void> {
+  await inheritFromLaterRuns(run);
   // An approval that is still in the mailbox was given to the work as it is now.
   recordMail(run);
   await closeOpenWork(run);

@@ -27,7 +27,8 @@ function resultOf(record: AttemptRecord, { held }: State): [Result, string] {
   if (evidence.signals.question) return ["asked", evidence.signals.question];
   if (verdict.block?.cause === "signal") return ["gave-up", finalMessageOf(record)];
   if (verdict.idle) return ["idle", "Nothing new in the files."];
-  return [record.isQueued ? "queued" : hold ? "held" : "accepted", withoutTags(reply?.message ?? "")];
+  const said = withoutTags(reply?.message ?? "").replace(/<\/?no-test>/g, "");
+  return [record.isQueued ? "queued" : hold ? "held" : "accepted", said];
 }
 
 export function finalMessageOf({ reply }: AttemptRecord): string {

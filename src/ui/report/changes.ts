@@ -11,18 +11,17 @@ import type { Diff, Subject } from "./model.ts";
 /** A task's net change takes several git commands, so a few tasks are worked out side by side. */
 const AT_ONCE = 4;
 
-/** Reads the diffs that the pages show. Each is what `ralph diff` or `git show` prints for the same subject. */
+/** Reads the diffs that the pages show. */
 export class DiffReader {
   readonly #run: StoredRun;
   readonly #records: AttemptRecord[];
-  readonly #git: Git;
+  readonly #net: NetChanges;
   #spans: Span[] | undefined;
-  #net: NetChanges | undefined;
 
   constructor(run: StoredRun, records: AttemptRecord[]) {
     this.#run = run;
     this.#records = records;
-    this.#git = new Git(run.state.input.root, process.env);
+    this.#net = new NetChanges(run);
   }
 
   async read(subjects: Subject[], window: Window): Promise<Diff[]> {
@@ -38,7 +37,6 @@ export class DiffReader {
     const [, kind, name = ""] = /^(\w+) ?(.*)$/s.exec(subject) ?? [];
     if (kind === "attempt") return this.#treesOfAttempt(this.#records[Number(name)]);
     if (kind === "shelf") return this.#treesOfShelf(name);
-    this.#net ??= new NetChanges(this.#run, this.#git);
     return kind === "task" ? this.#net.ofTask(name) : this.#net.ofRun();
   }
 
@@ -50,9 +48,7 @@ export class DiffReader {
 
   async #treesOfShelf(task: string): Promise<TreePair | null> {
     const shelf = this.#run.state.tasks.find(({ id }) => id === task)?.block?.shelf;
-    if (!shelf) return null;
-    const treeOf = (commit: string): Promise<string> => this.#git.run(["rev-parse", "--verify", `${commit}^{tree}`]);
-    return { from: await treeOf(`${shelf}^`), to: await treeOf(shelf) };
+    return shelf ? this.#net.ofShelf(shelf) : null;
   }
 }
 

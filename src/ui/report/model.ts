@@ -62,6 +62,8 @@ export interface Todo {
   attention: AttentionNote[];
   /** In these files, tests that were there before the run have been changed or removed. */
   changedTests: string[];
+  /** A later run has taken over what this one left, so a person acts on that one. */
+  isTakenOver: boolean;
   /** Each step is a sentence with commands in it. */
   steps: string[];
 }

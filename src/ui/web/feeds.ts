@@ -90,7 +90,10 @@ export function runFeed(home: string, record: RunRecord, states: States): Feed<R
         requirements: await requirementsOf(run),
       };
       last = { version, run, files };
-      const offers = { offered: offeredFor(run), higherLimit: higherLimitFor(state) };
+      const offers = {
+        offered: report.todo.isTakenOver && !run.holder ? [] : offeredFor(run),
+        higherLimit: higherLimitFor(state),
+      };
       return { problem: null, ...slowParts, ...offers, ...liveParts(run), report };
     } catch (error) {
       last = undefined;

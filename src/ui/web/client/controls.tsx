@@ -42,7 +42,9 @@ export function Review({ group, canRedo }: { group: Group; canRedo: boolean }): 
   if (held !== null) return <HeldReview key={held} iteration={held} />;
   const attempt = attempts.at(-1) ?? null;
   const isUnproven = proof?.isProven === false && status !== "waiting";
-  const isRedoable = canRedo && task !== null && attempt !== null && (status === "done" || status === "blocked");
+  // A task that an earlier run left unproven has work, though it has no attempt in this run.
+  const hasWork = attempt !== null || isUnproven;
+  const isRedoable = canRedo && task !== null && hasWork && (status === "done" || status === "blocked");
   if (!isUnproven && !isRedoable) return null;
   return (
     <div class="review controls wrap">

@@ -24,6 +24,7 @@ const SLOTS: Slots = {
   Reply,
   Review: ({ group }) => <Review group={group} canRedo={useContext(RunContext).canRedo} />,
 };
+const WITHOUT_REVIEW: Slots = { ...SLOTS, Review: () => null };
 const HOME = (
   <Link to={null} class="brand">
     All runs
@@ -71,7 +72,7 @@ export function LiveRun({ path }: { path: string }): VNode {
   return (
     <ActionsContext.Provider value={actions}>
       <RunContext.Provider value={{ path, version, canRedo: offered.includes("redo") }}>
-        <SlotsContext.Provider value={SLOTS}>
+        <SlotsContext.Provider value={report?.todo.isTakenOver ? WITHOUT_REVIEW : SLOTS}>
           {report && changes && !problem ? (
             <RunPage {...{ report, changes, requirements, controls, live }} home={HOME}>
               {queue.length > 0 && (
