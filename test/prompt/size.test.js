@@ -59,7 +59,7 @@ test("what Ralph adds stays under 8 KB after 1,000 iterations and 500 lessons", 
     lessons,
   });
   expect(Buffer.byteLength(prompt)).toBeLessThan(8000);
-  expect(prompt).toMatch(/the rest is in TASKS\.md.*> - Fact 1000 .*> Left by 999\..*End of 1000\..*error.*TASK_DONE/s);
+  expect(prompt).toMatch(/> - Fact 1000 .*the rest is in TASKS\.md.*> Left by 999\..*End of 1000\..*error.*TASK_DONE/s);
   expect(readSignals(prompt, state.input.promise)).toEqual({
     ...readSignals("", state.input.promise),
     nearMiss: true,

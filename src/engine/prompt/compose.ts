@@ -23,7 +23,7 @@ const MOST_BYTES = 7900;
 const MOST_FIXED_BYTES = 6500;
 const GAP = "\n\n";
 
-/** The sections are in the order of the prompt. */
+/** The sections are in the order of the prompt. Programs read what follows "## Your task", so other tasks come before. */
 const SECTIONS: PromptSection[] = [
   { id: "opening", maxBytes: 1000, isFixed: true, render: opening },
   { id: "limits", maxBytes: 250, isFixed: true, render: limitsSection },
@@ -32,16 +32,16 @@ const SECTIONS: PromptSection[] = [
     maxBytes: USERS_WORDS,
     render: ({ state: { input } }) => input.goal && `## The goal${GAP}${input.goal}`,
   },
+  { id: "lessons", maxBytes: 2500, render: lessonsSection },
+  { id: "recent", maxBytes: 500, render: recentSection },
+  { id: "plan", maxBytes: 3000, render: planSection },
   { id: "job", maxBytes: 1000, isFixed: true, render: jobSection },
   { id: "objective", maxBytes: 4000, render: objectiveSection },
   { id: "task", maxBytes: USERS_WORDS, render: ({ task, state }) => task?.text ?? openProblem(state)?.text },
   { id: "whole-task", maxBytes: USERS_WORDS, render: ({ recovery }) => recovery?.whole },
-  { id: "plan", maxBytes: 3000, render: planSection },
   { id: "notes", maxBytes: USERS_WORDS, render: notesSection },
   { id: "timer", maxBytes: 500, isFixed: true, render: timerSection },
   { id: "checks", maxBytes: 1000, isFixed: true, render: checksSection },
-  { id: "lessons", maxBytes: 2500, render: lessonsSection },
-  { id: "recent", maxBytes: 500, render: recentSection },
   { id: "recovery", maxBytes: 900, isFixed: true, render: ({ recovery }) => recovery?.advice },
   { id: "attempts", maxBytes: 3000, render: attemptsSection },
   { id: "feedback", maxBytes: 3300, render: ({ feedback }, bytes) => feedbackSection(feedback, bytes) },
