@@ -105,7 +105,7 @@ export class NetChanges {
     if (nets.length === 0) return null;
     const left = new Map((await git.diff(last.before.tree, last.after.tree)).map(({ path, to }) => [path, to]));
     const areInTree = nets.every(({ path, to }) => left.has(path) && isSame(left.get(path) ?? null, to));
-    const to = areInTree ? last.after.tree : await patchedTree(git, last.after.tree, nets);
+    const to = areInTree ? await git.treeOf(last.after.tree) : await patchedTree(git, last.after.tree, nets);
     return { from: await patchedTree(git, to, nets.map(reversed)), to };
   }
 
