@@ -23,6 +23,7 @@ export const RUN_BY = {
   "npm run typecheck": ".ci/run",
   "npm test": ".ci/run",
   "npm run test:slow": ".ci/run",
+  "npm run test:forges": ".ci/run",
   "npm run test:real": ".ci/run",
   "npm run test:stacks": ".ci/run",
   "npm run test:temporal": ".ci/run",
@@ -78,6 +79,29 @@ export const SCENES = [
       "ralph rollback --undo": 0,
       "ralph resume --max-iterations 50": 0,
     },
+  },
+  {
+    files: { ...CHECKED, "TASKS.md": "- [ ] T1 Sand\n- [ ] T2 Prime\n" },
+    steps: {
+      "ralph run": 0,
+      "ralph diff --task T2": 0,
+      "ralph rollback --task T2": 0,
+      "ralph rollback --undo": 0,
+      'ralph redo T2 "Use whole cents"': 0,
+    },
+  },
+  { files: TASKS, steps: { "ralph run --detach": 0, "ralph status --watch": 0 } },
+  {
+    files: { ...CHECKED, "next.md": "- [ ] T1 Sand\n" },
+    steps: { "ralph run --queue --tasks next.md": 0, "ralph status --watch": 0 },
+  },
+  {
+    files: {
+      ...CHECKED,
+      "bench.js": 'console.log(require("node:fs").existsSync("work.txt") ? 50 : 100);\n',
+      "ralph.config.toml": "max-attempts = 1\n",
+    },
+    steps: { 'ralph run "Make the parser faster" --minimize "node bench.js"': 0 },
   },
   ...each({ files: PROVABLE, agent: ["codex", "codex"] }, "ralph run --agent codex"),
   ...each({ files: PROVABLE, agent: ["opencode", "opencode"] }, "ralph run --agent opencode:openai/gpt-5.5"),

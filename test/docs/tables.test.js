@@ -15,7 +15,8 @@ const codeIn = (cell) => [...cell.matchAll(/`(.*?)`/g)].map(([, code]) => code);
 
 test("the table of events has every type of event, and no other", () => {
   const documented = rowsUnder("docs/library.md", "Events").flatMap(([types]) => codeIn(types));
-  const declared = [...read("src/core/events.ts").matchAll(/\btype: "([\w-]+)"/g)].map(([, type]) => type);
+  const source = read("src/core/events.ts") + read("src/core/mail.ts");
+  const declared = [...source.matchAll(/\btype: "([\w-]+)"/g)].map(([, type]) => type);
   expect(new Set(documented.filter((name) => name !== "type"))).toEqual(new Set(declared));
 });
 
