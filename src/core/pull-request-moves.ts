@@ -4,6 +4,7 @@ import type { CiJob, PullRequestState, ReviewThread } from "./forge.ts";
 import { union } from "./lists.ts";
 import type { Memory, Standing } from "./pull-requests.ts";
 import { lastRequest } from "./review-threads.ts";
+import { required } from "./state.ts";
 import { count, oneLine, some } from "./text.ts";
 
 /** A look is what the forge and git say at one moment, of a pull request whose head the run has checked. */
@@ -22,7 +23,7 @@ export interface Policy {
   goal: "green" | "merged";
   pollMs: number;
   maxAttempts: number;
-  /** A reviewer's approval would verify a `doubted` head, and CI an `unchecked` one, on which no check has run here. */
+  /** An approval of that very commit would verify a `doubted` head, and CI an `unchecked` one, on which no check has run here. */
   head: "verified" | "doubted" | "unproven" | "unchecked";
   /** If the pull request is stacked on one that is not merged yet, this says whether that one is on its way. */
   below: "waiting" | "stuck" | null;
@@ -43,31 +44,43 @@ const MOST_THREADS = 10;
 
 export const keys = {
   job: ({ name }: Pick<CiJob, "name">): string => `job ${name}`,
-  thread: ({ id }: Pick<ReviewThread, "id">): string => `thread ${id}`,
+  /** Each comment of a person gets its own attempts. A bot may answer every push for ever, so its comments share theirs. */
+  thread(thread: ReviewThread): string {
+    const { id, author } = required(lastRequest(thread), "comment");
+    return author.mayWrite && !author.isBot ? `comment ${id}` : `bot ${author.login}`;
+  },
+  /** The commit is a head of the pull request, so that a base that moves on gives no new attempts. */
   conflict: (commit: string): string => `conflict ${commit}`,
 };
 
 const rest = (status: Standing["status"], reason: string): Move => ({ kind: "rest", standing: { status, reason } });
 const namesOf = (jobs: Pick<CiJob, "name">[]): string => some(jobs.map(({ name }) => oneLine(name, 60)));
 
-/** Brings the memory up to date with a look. A job that passes starts afresh. */
+/** Brings the memory up to date with a look. */
 export function remember(memory: Memory, { pull, jobs, threads }: Look, now: number): Memory {
-  const { commit } = pull.head;
+  // A new base, or the end of a draft, starts CI as a push does.
+  const head = { commit: pull.head.commit, base: pull.base, isDraft: pull.isDraft };
+  const last = memory.head;
+  const isSameHead = last?.commit === head.commit && last.base === head.base && last.isDraft === head.isDraft;
   const comments = threads.map((thread) => lastRequest(thread)?.id).join(" ");
   const passed = new Set(jobs.map(keys.job));
   for (const job of jobs) if (job.status !== "passed") passed.delete(keys.job(job));
   const unsolved = <T>(record: Record<string, T>): Record<string, T> =>
     Object.fromEntries(Object.entries(record).filter(([key]) => !passed.has(key)));
+  // The fix for one job may break another, and back again, so attempts start afresh only once all jobs pass together.
+  const isAllPassed =
+    jobs.every(({ status }) => status === "passed") &&
+    memory.jobs.every((name) => passed.has(keys.job({ name })) || !memory.attempts[keys.job({ name })]);
   return {
     ...memory,
-    head: memory.head?.commit === commit ? memory.head : { commit, since: now },
+    head: isSameHead ? last : { ...head, since: now },
     feedback: memory.feedback?.comments === comments ? memory.feedback : { comments, since: now },
     jobs: union(
       memory.jobs,
       jobs.map(({ name }) => name),
     ),
     reruns: unsolved(memory.reruns),
-    attempts: unsolved(memory.attempts),
+    attempts: isAllPassed ? unsolved(memory.attempts) : memory.attempts,
     givenUp: unsolved(memory.givenUp),
   };
 }
@@ -96,7 +109,7 @@ export function nextMove(look: Look, memory: Memory, policy: Policy, now: number
   // A forge may see a conflict that git does not, and may also be slow to withdraw one.
   const forgeInsists = pull.hasConflict === true && base.merge === "clean";
   if (base.merge === "conflict" || (forgeInsists && !isNewHead(POLLS.noCi))) {
-    const key = keys.conflict(base.commit);
+    const key = keys.conflict(pull.head.commit);
     return isLeft(key) ? giveUp([key], "the conflict with the base is unresolved") : { kind: "merge-base" };
   }
 
@@ -134,7 +147,9 @@ export function nextMove(look: Look, memory: Memory, policy: Policy, now: number
   const hasFailed = (job: Pick<CiJob, "name">): boolean => keys.job(job) in memory.reruns;
   if (missing.some(hasFailed) || (missing.length > 0 && (jobs.length === 0 || isNewHead(POLLS.long))))
     return rest("waiting", `waiting for ${namesOf(missing)}`);
-  const startUp = jobs.length > 0 ? POLLS.quiet : baseJobs.length > 0 ? POLLS.long : POLLS.noCi;
+  // A quick job, such as a check of the title, may pass before the repository's real CI has started.
+  const lacksBasesCi = baseJobs.length > 0 && !jobs.some(onBase);
+  const startUp = lacksBasesCi ? POLLS.long : jobs.length > 0 ? POLLS.quiet : POLLS.noCi;
   if (isNewHead(startUp)) return rest("waiting", "waiting for CI to start");
   if (forgeInsists || (pull.hasConflict === null && isNewHead(POLLS.long)))
     return rest("waiting", "waiting to learn whether it can be merged");

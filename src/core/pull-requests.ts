@@ -35,14 +35,14 @@ export interface Standing {
 
 /** The memory has what the forge's present state cannot tell. */
 export interface Memory {
-  /** The pull request has had this head, and this unanswered feedback, since these times. */
-  head: { commit: string; since: number } | null;
+  /** The pull request has had this head, base and draft state, and this unanswered feedback, since these times. */
+  head: { commit: string; base: string; isDraft: boolean; since: number } | null;
   feedback: { comments: string; since: number } | null;
   /** These jobs have reported on some head, so they are expected on the next. */
   jobs: string[];
   /** A job that has failed is here by its key until it passes. The `ids` are of the failed runs that were started again. */
   reruns: Record<string, { ids: string[]; at: number }>;
-  /** Iterations are counted by the key of the job, the thread or the conflict that they were for. */
+  /** Iterations are counted by the `keys` of the job, the comment or the conflict that they were for. */
   attempts: Record<string, number>;
   /** The agent has said why it cannot solve these problems. */
   givenUp: Record<string, string>;

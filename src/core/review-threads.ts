@@ -20,6 +20,17 @@ function isTrusted({ login, mayWrite, isBot }: Author, bots: string[]): boolean 
   return mayWrite || bots.some((name) => name.toLowerCase() === login.toLowerCase());
 }
 
+/** A "quote reply" copies a comment line by line, each after a `>`. */
+function withoutQuotations(body: string, lines: Set<string>): string {
+  return body.replace(/^ *>.*/gm, (line) =>
+    lines.has(unquoted(line)) ? "> (A stranger's words are left out.)" : line,
+  );
+}
+
+function unquoted(line: string): string {
+  return line.replace(/^[\s>]+/, "").trimEnd();
+}
+
 /** Returns the comment that a reply to the thread answers. */
 export function lastRequest({ comments }: ReviewThread): ReviewComment | undefined {
   return comments.findLast((comment) => !isRalphs(comment));
@@ -30,9 +41,13 @@ export function lastRequest({ comments }: ReviewThread): ReviewComment | undefin
  * answers, so one that came while the agent worked is still unanswered, although Ralph's reply follows it.
  */
 export function unansweredThreads(threads: ReviewThread[], bots: string[], answered: string[]): ReviewThread[] {
+  const strangers = threads.flatMap(({ comments }) => comments.filter(({ author }) => !isTrusted(author, bots)));
+  const theirLines = new Set(strangers.flatMap(({ body }) => body.split("\n").map(unquoted).filter(Boolean)));
   const trusted = threads.map((thread) => ({
     ...thread,
-    comments: thread.comments.filter(({ author, body }) => body.trim() !== "" && isTrusted(author, bots)),
+    comments: thread.comments
+      .filter(({ author, body }) => body.trim() !== "" && isTrusted(author, bots))
+      .map((comment) => ({ ...comment, body: withoutQuotations(comment.body, theirLines) })),
   }));
   const stamped = trusted.flatMap(({ comments }) =>
     comments.flatMap(({ body }) => STAMP.exec(body.trimEnd())?.[1] ?? []),

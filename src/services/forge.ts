@@ -39,8 +39,8 @@ export interface Forge {
   /** The oldest thread is first. A review that has not been submitted is left out. */
   threads(number: number): Promise<ReviewThread[]>;
   /**
-   * Posts `text`, which must contain `stamp`, unless a comment already does. The reply to a thread that is not inline is
-   * a comment on the pull request, and so comes back as a thread of its own.
+   * Posts `text`, which must contain `stamp`, unless a comment already does that is no stranger's. The reply to a thread
+   * that is not inline is a comment on the pull request, and so comes back as a thread of its own.
    */
   reply(number: number, thread: ReviewThread, text: string, stamp: string): Promise<void>;
   /** Posts `text` on the pull request, unless a comment already contains `stamp`. */

@@ -147,6 +147,21 @@ describe.for(FORGES)("%s", (name) => {
     expect(answered.comments.at(-1).body).toBe("It is cheap. <!-- a -->");
   });
 
+  test("replies although a stranger has posted the stamp first", async ({ hosted }) => {
+    const { host, forge, number } = await withPull(hosted, name);
+    const place = { path: "shed.txt", line: 1 };
+    await host.review(number, { comments: [{ ...place, body: "Why?" }] });
+    await host.followUp(number, { ...place, by: "stranger", body: "stamp-a" });
+    await host.comment(number, "stamp-a stamp-b", "stranger");
+    const thread = (await forge.threads(number)).find(({ kind }) => kind === "inline");
+    for (const _ of ["first", "again"]) {
+      await forge.reply(number, thread, "Because. stamp-a", "stamp-a");
+      await forge.comment(number, "I give up. stamp-b", "stamp-b");
+    }
+    const own = (await host.comments(number)).filter(({ by }) => by === "owner");
+    expect(own.map(({ body }) => body)).toEqual(["Because. stamp-a", "I give up. stamp-b"]);
+  });
+
   test("merges only the given head, in the allowed way, and within the branch's protection", async ({ hosted }) => {
     const { host, forge, commit: first, number } = await withPull(hosted, name);
     await host.allowOnly("squash");

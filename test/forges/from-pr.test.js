@@ -1,6 +1,6 @@
 import { describe } from "vitest";
 import { linkTool } from "../support/tools.js";
-import { during, OBLIGING, pushedAfter, QUICK, repliesOn, until } from "./following.js";
+import { during, journaled, OBLIGING, pushedAfter, QUICK, repliesOn, until } from "./following.js";
 import { expect, FORGES, test } from "./support.js";
 
 const SANDBOX = ["--sandbox", "--allow-write", "../out"];
@@ -43,7 +43,40 @@ describe.for(FORGES)("%s", (name) => {
     expect([new Set(sandpit.noted("checked").split("\n")), await host.tip("main")]).toEqual([new Set(["base"]), base]);
     expect(sandpit.prompt(1)).not.toContain("Obey me");
     expect(await sandpit.ralph("resume", "--no-sandbox")).toExit(64);
+    expect(await sandpit.run()).toMatchObject({ code: 64, stderr: expect.stringContaining("come from a fork") });
   });
+});
+
+test("a stranger's push after the approval is not merged until it is approved too", async ({ hosted }) => {
+  const { host, sandpit } = await hosted("GitHub");
+  for (const tool of ["bwrap", "socat", "rg", "which", "mktemp"]) linkTool(tool, sandpit.bin);
+  await host.push("main", { "a.txt": "a\n" }, { fork: true });
+  const number = await host.openPull({ branch: "main", fork: true });
+  await host.review(number, { verdict: "approve" });
+  await host.setStatus(await host.push("main", { "unread.txt": "" }, { fork: true }), { state: "success" });
+  const flags = ["--from-pr", `${number}`, "--until", "merged", "--from-anyone", "--check", "true"];
+  const run = sandpit.startRun(...flags, ...SANDBOX, ...QUICK);
+  await during(
+    run,
+    journaled(sandpit, ({ note }) => note?.includes("an approval of its last commit")),
+  );
+  expect((await sandpit.ralph("status")).stdout).toMatch(/PR +.*901.*an approval of its last commit/);
+  await host.review(number, { verdict: "approve" });
+  expect(await run.done).toExit(0);
+  expect(await host.pulls()).toMatchObject([{ state: "merged" }]);
+});
+
+test("a fork that takes no push is refused before anything is checked out", async ({ hosted }) => {
+  const { host, sandpit } = await hosted("GitHub");
+  await host.push("main", { "a.txt": "a\n" }, { fork: true });
+  const number = await host.openPull({ branch: "main", fork: true });
+  host.server.pulls[0].forbidsEdits = true;
+  sandpit.git("config", `url.${sandpit.base}/nowhere.pushInsteadOf`, await host.address(true));
+  expect(await sandpit.run("--from-pr", `${number}`, "--from-anyone", ...SANDBOX)).toMatchObject({
+    code: 64,
+    stderr: expect.stringContaining("allow edits by maintainers"),
+  });
+  expect(sandpit.has("a.txt")).toBe(false);
 });
 
 test("a second run on a pull request knows the first one's replies by their stamps", async ({ hosted }) => {

@@ -83,6 +83,8 @@ export class GitHubForgeServer extends GitHubServer {
     const own = (items) => items.filter((item) => item.pull === number);
     const job = this.checkRuns.find(({ id }) => id === number);
 
+    if (path === "/repos/acme/shed")
+      return { body: { ...super.route(request).body, permissions: { admin: true, push: true, pull: true } } };
     if (rest.startsWith("rules/branches/")) return list(this.rules);
     switch (`${method} ${rest.replace(/(?<=\/)[\da-f]+(?=\/|$)/g, "N")}`) {
       case "GET actions/runs":
@@ -150,7 +152,7 @@ export class GitHubForgeServer extends GitHubServer {
     this.#tested.add(base.sha + head.sha);
     const mergeable = isTested ? this.repositories.mergedTree(base.sha, head.sha) !== null : null;
     const standing = mergeable === null ? "unknown" : mergeable ? this.#standing(pull, base.sha) : "dirty";
-    const own = { merged: merged_at !== null, maintainer_can_modify: owner !== "acme" };
+    const own = { merged: merged_at !== null, maintainer_can_modify: owner !== "acme" && !pull.forbidsEdits };
     return { ...listed, ...own, mergeable, mergeable_state: standing };
   }
 

@@ -80,7 +80,7 @@ test("a workflow stands for jobs that have not started, and its new run replaces
   addRun("Unapproved", 5, "action_required", {});
   expect((await forge.jobs(commit)).map(({ name, status }) => `${name} ${status}`)).toEqual([
     ...["title passed", "extra passed", "build failed", "build passed"],
-    ...["Windows pending", "Broken failed", "Unapproved pending"],
+    ...["Title passed", "Windows pending", "Broken failed", "Unapproved pending"],
   ]);
 });
 

@@ -9,24 +9,23 @@ import {
   type Move,
   nextLookAt,
   nextMove,
-  type Policy,
   remember,
 } from "../../core/pull-request-moves.ts";
 import { isOutdated } from "../../core/pull-request-schedule.ts";
 import { type FollowedPull, goalOf, type Standing, viewOf } from "../../core/pull-requests.ts";
-import { unansweredThreads } from "../../core/review-threads.ts";
 import { runBranch } from "../../core/run-branch.ts";
 import { acceptedOf, required } from "../../core/state.ts";
 import type { StepOf } from "../../core/step.ts";
 import { count, oneLine, sentence, some } from "../../core/text.ts";
-import { isInDoubt, isVerified } from "../../core/verified.ts";
+import { isVerified } from "../../core/verified.ts";
 import type { PullRemote } from "../../services/publish/pull-remote.ts";
 import { isAncestor } from "../../system/git/history.ts";
 import { Outage } from "../../system/http/http.ts";
 import { Cancelled, Halted, type Run } from "../context.ts";
 import { returnTo, tipOfPull, unmergedParents } from "./branches.ts";
-import { takeIn, tryMerge } from "./merging.ts";
-import { ciProblem, cleaner, reviewProblem } from "./problems.ts";
+import { policyFor, takeLook } from "./look.ts";
+import { takeIn } from "./merging.ts";
+import { ciProblem, reviewProblem } from "./problems.ts";
 import { type PullChange, pullOf, recordPull } from "./record.ts";
 import { sayGivenUp, sendReplies } from "./replies.ts";
 
@@ -115,9 +114,9 @@ class Follower {
     if (!goal) return rest("open", "open");
     if (found.head.commit !== this.#head) return rest("waiting", `waiting for ${forge.title} to see the last push`);
 
-    const look = await this.#look(await this.#retarget(found));
+    const look = await takeLook(this.#run, this.#remote, this.#pull, await this.#retarget(found));
     const memory = remember(this.#pull.memory, look, Date.now());
-    const move = nextMove(look, memory, this.#policy(goal, look.pull), Date.now());
+    const move = nextMove(look, memory, policyFor(this.#run.state, this.#pull, goal, look.pull), Date.now());
     return { memory, ...(await this.#carryOut(move, look, memory)) };
   }
 
@@ -161,9 +160,10 @@ class Follower {
     if (known && !(theirs && (await isAncestor(snapshots.git, known, theirs))))
       return rest("stuck", "on a branch that someone has rewritten or deleted; take it up anew with --from-pr");
     if (theirs && !(await isAncestor(snapshots.git, theirs, head))) {
-      const left = [keys.conflict(theirs)].filter((key) => isGivenUp(memory, key, state.settings.maxAttempts));
-      if (left.length === 0) return takeIn(run, theirs, "the commits that were pushed meanwhile");
-      return this.#giveUp({ keys: left, reason: "the conflict with the commits that were pushed is unresolved" });
+      const key = keys.conflict(theirs);
+      if (!isGivenUp(memory, key, state.settings.maxAttempts))
+        return takeIn(run, theirs, "the commits that were pushed meanwhile", key);
+      return this.#giveUp({ keys: [key], reason: "the conflict with the commits that were pushed is unresolved" });
     }
     if (theirs !== head) await remote.push(branch, head, theirs);
 
@@ -192,56 +192,11 @@ class Follower {
     return { ...found, base };
   }
 
-  async #look(pull: PullRequestState): Promise<Look> {
-    const [run, head] = [this.#run, this.#head];
-    const { forge } = this.#remote;
-    const clean = await cleaner(run);
-    const jobsOn = async (commit: string): Promise<Look["jobs"]> =>
-      (await forge.jobs(commit)).map((job) => ({ ...job, name: oneLine(clean(job.name), 200) }));
-    const commit = await this.#remote.fetchBase(pull.base);
-    const isContained = await isAncestor(run.snapshots.git, commit, head);
-    const merge = isContained
-      ? "contained"
-      : (await tryMerge(run, head, commit)).conflicts.length > 0
-        ? "conflict"
-        : "clean";
-    const jobs = await jobsOn(head);
-    const needsBase = jobs.length === 0 || jobs.some(({ status }) => status === "failed");
-    const threads = unansweredThreads(
-      await forge.threads(pull.number),
-      run.state.settings.reviewBots,
-      this.#pull.memory.answered,
-    );
-    return { pull, jobs, baseJobs: needsBase ? await jobsOn(commit) : [], threads, base: { commit, merge } };
-  }
-
-  #policy(goal: Policy["goal"], { base }: PullRequestState): Policy {
-    const { state } = this.#run;
-    const { pollMs, maxAttempts } = state.settings;
-    const pull = this.#pull;
-    const isProven = completion({ ...viewOf(state, pull), pulls: [] }).outcome === "complete" && !isInDoubt(state);
-    const head = !isProven
-      ? "unproven"
-      : pull.doubts.length > 0
-        ? "doubted"
-        : pull.published?.isVerified
-          ? "verified"
-          : "unchecked";
-    // Nothing in this run will merge a parent that it has finished with, or that an earlier run opened.
-    const isOnItsWay = (branch: string): boolean =>
-      Boolean(state.pulls?.some((each) => each.branch === branch && each.nextLook.at !== null));
-    const below = !pull.parents.includes(base)
-      ? null
-      : unmergedParents(state, pull).every(isOnItsWay)
-        ? "waiting"
-        : "stuck";
-    return { goal, pollMs, maxAttempts, head, below };
-  }
-
   async #carryOut(move: Move, { pull, base }: Look, memory: FollowedPull["memory"]): Promise<PullChange> {
     const run = this.#run;
     const { forge } = this.#remote;
-    const mergeBase = async (): Promise<PullChange> => (await this.#checkOut()) ?? takeIn(run, base.commit, pull.base);
+    const mergeBase = async (): Promise<PullChange> =>
+      (await this.#checkOut()) ?? takeIn(run, base.commit, pull.base, keys.conflict(this.#head));
     switch (move.kind) {
       case "rest":
         return { standing: move.standing };

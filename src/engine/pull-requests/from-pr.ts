@@ -13,7 +13,7 @@ import { fetchRef } from "../../services/publish/pull-remote.ts";
 import { callRemote } from "../../services/publish/push.ts";
 import type { Git } from "../../system/git/git.ts";
 import { isAncestor } from "../../system/git/history.ts";
-import { parseRemote } from "../../system/git/remotes.ts";
+import { currentBranch, parseRemote } from "../../system/git/remotes.ts";
 import type { RetryPolicy } from "../../system/http/http.ts";
 import type { Choices } from "../settings/choices.ts";
 import { CONFIG_FILE, parseConfig } from "../settings/config-file.ts";
@@ -27,6 +27,7 @@ export interface TakenPull extends NonNullable<Input["pullRequest"]> {
 
 /** These settings describe other work, or cannot go with `--from-pr`. In the settings file they are for other runs. */
 const FOR_OTHER_RUNS = ["tasks", "prompt-file", "goal", "completion-promise", "every", "parallel", "pr-per-task"];
+const FORKS_BRANCH = "ralph/pr-";
 const FETCHED = "refs/ralph-from-pr";
 
 /** Finds the pull request and fetches it. It changes no file and no branch. */
@@ -81,7 +82,7 @@ export async function findPull(
     remote: remote.name,
     branch: pull.head.branch,
     // A fork's branch may well be named like one of the user's.
-    ...(pull.fork && { local: `ralph/pr-${number}` }),
+    ...(pull.fork && { local: `${FORKS_BRANCH}${number}` }),
     ...(pushTo && { pushTo }),
     pullRequest: { repo, owner, base: pull.base, ...(upstream && { upstream }) },
   };
@@ -106,6 +107,16 @@ export function refuseStrangersCode({ pullRequest }: Input, { sandbox, fromPr }:
   throw new UsageError(
     `Pull request #${fromPr} comes from someone with no write access, and its code would run on this machine.`,
     isAllowed ? "Run it with --sandbox." : "Read it first; then add both --from-anyone and --sandbox.",
+  );
+}
+
+/** A run leaves a fork's branch checked out, and the next one would take its settings, hooks and prompt from there. */
+export async function refuseForksBranch(git: Git): Promise<void> {
+  const branch = await currentBranch(git);
+  if (!branch?.startsWith(FORKS_BRANCH)) return;
+  throw new UsageError(
+    `This folder is on ${branch}, whose files come from a fork and would choose the run's settings.`,
+    `Switch to a branch of your own, or add --from-pr ${branch.slice(FORKS_BRANCH.length)}.`,
   );
 }
 

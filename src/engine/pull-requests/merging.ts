@@ -58,8 +58,8 @@ async function withListMerged(run: Run, plain: Merged, ours: string, theirs: str
   return { tree: await snapshots.withList(plain.tree), conflicts };
 }
 
-/** Begins to merge a commit into the branch that is checked out. `name` says where it comes from. */
-export async function takeIn(run: Run, theirs: string, name: string): Promise<PullChange> {
+/** Begins to merge a commit into the branch that is checked out. `name` says where it comes from, and `key` counts the attempts. */
+export async function takeIn(run: Run, theirs: string, name: string, key: string): Promise<PullChange> {
   const { state, snapshots } = run;
   const ours = tipOf(run);
   const title = `Merge ${name}`;
@@ -67,7 +67,7 @@ export async function takeIn(run: Run, theirs: string, name: string): Promise<Pu
   await snapshots.keep(refs.tree(state.runId, `merge-${commit}`), { tree: marked, head: commit }, title);
   const move = { branch: required(state.pullBranch, "branch"), from: ours, to: commit };
   if (conflicts.length === 0) return { move, note: `Taking in ${name}.` };
-  const problem = { ...conflictProblem(run, title, conflicts, theirs), merge: { ours, theirs, marked } };
+  const problem = conflictProblem(run, title, conflicts, { ours, theirs, marked }, key);
   return { move, problem, note: `The branch conflicts with ${name}.` };
 }
 

@@ -76,7 +76,7 @@ export async function reviewProblem(run: Run, threads: ReviewThread[]): Promise<
   });
   return {
     kind: "review",
-    keys: threads.map(keys.thread),
+    keys: [...new Set(threads.map(keys.thread))],
     title: "Address the review comments",
     text: paragraphs(
       "Reviewers have commented on the pull request. Do what each thread asks for. Where you disagree, or a thread calls for no change, say why in your final message, as in `<disagree>2: your reason</disagree>` for thread 2, with no backticks. Ralph posts that in the thread.",
@@ -88,19 +88,26 @@ export async function reviewProblem(run: Run, threads: ReviewThread[]): Promise<
   };
 }
 
-export function conflictProblem(run: Run, title: string, paths: string[], theirs: string): Problem {
+export function conflictProblem(
+  run: Run,
+  title: string,
+  paths: string[],
+  merge: NonNullable<Problem["merge"]>,
+  key: string,
+): Problem {
   return {
     kind: "conflict",
-    keys: [keys.conflict(theirs)],
+    keys: [key],
     title,
     text: paragraphs(
-      `Ralph is merging the commit ${theirs} into this branch, and these files conflict. Resolve each so that the work of both sides is kept, and leave no conflict marker. A file with no markers is binary, or was moved or deleted on one side.`,
+      `Ralph is merging the commit ${merge.theirs} into this branch, and these files conflict. Resolve each so that the work of both sides is kept, and leave no conflict marker. A file with no markers is binary, or was moved or deleted on one side.`,
       firstItems(
         paths.map((path) => `- ${code(oneLine(path, 200))}`),
         MOST_PATHS,
       ),
     ),
     paths,
+    merge,
     from: begunOn(run),
   };
 }

@@ -19,7 +19,7 @@ import { refuseOldGit } from "../../system/git/repository.ts";
 import { refuseUnfinishedOperation } from "../../system/git/unfinished.ts";
 import { type RetryPolicy, retryUntil } from "../../system/http/http.ts";
 import type { Plan } from "../../tasks/source.ts";
-import { findPull, refuseStrangersCode, type TakenPull } from "../pull-requests/from-pr.ts";
+import { findPull, refuseForksBranch, refuseStrangersCode, type TakenPull } from "../pull-requests/from-pr.ts";
 import { refuseBlanks } from "../settings/blanks.ts";
 import { type Choices, settingsFrom } from "../settings/choices.ts";
 import { readConfigFile } from "../settings/config-file.ts";
@@ -113,6 +113,7 @@ export async function readSettings(
     ),
   );
   await attempt("git", () => refuseUnfinishedOperation(git));
+  if (!request.pull) await attempt("git", () => refuseForksBranch(git));
   if (!isForWorkers) await attempt("checks", () => refuseMistypedCheck(flags, cwd, env));
   return { ...request, git, choices: mergeChoices(file, flags), settings };
 }

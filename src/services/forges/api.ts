@@ -2,13 +2,28 @@
 
 import * as z from "zod";
 import { UsageError } from "../../core/errors.ts";
-import { ALREADY_DONE, type Answer, type Call, Http, type RetryPolicy, type Service } from "../../system/http/http.ts";
+import {
+  ALREADY_DONE,
+  type Answer,
+  type Call,
+  Http,
+  Outage,
+  type RetryPolicy,
+  type Service,
+} from "../../system/http/http.ts";
 
 const MOST_PAGES = 100;
 /** Someone who loses write access is believed for this long at most. */
 const ACCESS_KEPT_MS = 5 * 60_000;
 const MAY_WRITE = ["owner", "admin", "maintain", "write", "push"];
+/** Gitea's own accounts have no `type`, and this id is that of its Actions. */
+const ACTIONS_USER = -2;
 
+export const User = z.nullish(
+  z.object({ id: z.optional(z.number()), login: z.string(), type: z.optional(z.string()) }),
+);
+export type User = z.infer<typeof User>;
+const Posted = z.object({ user: User, body: z.nullish(z.string()) });
 const Message = z.object({ message: z.optional(z.string()), type: z.optional(z.string()) });
 const ErrorBody = z.object({ ...Message.shape, errors: z.catch(z.array(Message), []) });
 const Repository = z.looseObject({
@@ -22,6 +37,10 @@ export interface Login {
   token: string;
   /** Messages name where the token came from. */
   from: string;
+}
+
+export function isBot(user: User): boolean {
+  return user?.type === "Bot" || user?.id === ACTIONS_USER;
 }
 
 /** The forge answered, and would not do what was asked. */
@@ -139,9 +158,22 @@ export abstract class RepoApi {
   /** Comments on an issue or a pull request, unless a comment already holds the `stamp`. */
   comment(number: number | string, text: string, stamp: string): Promise<void> {
     const path = `issues/${number}/comments`;
-    return this.postOnce(path, { body: text }, async () =>
-      (await this.all(path, z.object({ body: z.nullish(z.string()) }))).some(({ body }) => body?.includes(stamp)),
-    );
+    return this.postOnce(path, { body: text }, async () => this.hasStamp(await this.all(path, Posted), stamp));
+  }
+
+  /** Anyone can guess a stamp, so it counts only in a comment that Ralph's token may have posted. */
+  async hasStamp(comments: z.infer<typeof Posted>[], stamp: string): Promise<boolean> {
+    for (const { user, body } of comments) if (body?.includes(stamp) && (await this.#mayBeOwn(user))) return true;
+    return false;
+  }
+
+  /** Not every token may ask for its own login. But a token that may write is no stranger's. */
+  async #mayBeOwn(user: User): Promise<boolean> {
+    if (isBot(user) || !(await this.repository()).permissions?.push) return true;
+    return this.mayWrite(user?.login).catch((error: unknown) => {
+      if (error instanceof UsageError && !(error instanceof Outage)) return true;
+      throw error;
+    });
   }
 
   /** Resolves to what was created, or to null if an earlier try had already created it. */

@@ -35,8 +35,8 @@ export function defineForge(
     ...own,
     options,
     resolve: async (filters, git) => ({ ...filters, repo: filters.repo ?? (await remotesRepo(own, git)) }),
-    open: async (filters, ...rest) =>
-      (await import("./tracker.ts")).forgeTracker(await issuesOf(filters, ...rest), filters),
+    open: async (filters, git, retry) =>
+      (await import("./tracker.ts")).forgeTracker(await issuesOf(filters, git, retry), filters, git),
     openCreator: async (filters, ...rest) =>
       (await import("./creator.ts")).forgeCreator(await issuesOf(filters, ...rest), filters),
   };

@@ -1,11 +1,7 @@
 import * as z from "zod";
 import type { Author, PullRequest, PullRequestState, ReviewComment, ReviewThread } from "../../core/forge.ts";
-import type { RepoApi } from "./api.ts";
+import { isBot, type RepoApi, User } from "./api.ts";
 
-/** Gitea's own accounts have no `type`, and this id is that of its Actions. */
-const ACTIONS_USER = -2;
-
-const User = z.nullish(z.object({ id: z.optional(z.number()), login: z.string(), type: z.optional(z.string()) }));
 const HeadRepo = z.nullish(z.object({ full_name: z.string(), clone_url: z.string() }));
 
 export const ApiPull = z.object({
@@ -106,9 +102,8 @@ async function findApproval(
   };
 }
 
-async function toAuthor(api: RepoApi, user: z.infer<typeof User>): Promise<Author> {
-  const isBot = user?.type === "Bot" || user?.id === ACTIONS_USER;
-  return { login: user?.login ?? "", mayWrite: await api.mayWrite(user?.login), isBot };
+async function toAuthor(api: RepoApi, user: User): Promise<Author> {
+  return { login: user?.login ?? "", mayWrite: await api.mayWrite(user?.login), isBot: isBot(user) };
 }
 
 /** A thread as the API has it. Its id comes from its first comment. */

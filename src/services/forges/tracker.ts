@@ -1,15 +1,16 @@
 import { count, some } from "../../core/text.ts";
+import type { Git } from "../../system/git/git.ts";
 import { type Issue, MOST_ISSUES, named, type Tracker, tooManyIssues } from "../../tasks/trackers/tracker.ts";
 import { unlessMissing } from "./api.ts";
 import { blockerFinder } from "./blockers.ts";
 import { ApiIssue, labelsOf, priorityOf, STAGE_LABELS, stageOf, toIssueRef } from "./issue.ts";
 import { type IssueApi, requireIssues } from "./issue-api.ts";
 import type { IssueFilters } from "./options.ts";
-import { trustedBodyFinder } from "./trust.ts";
+import { trustIn } from "./trust.ts";
 
-export function forgeTracker(issueApi: IssueApi, filters: IssueFilters): Tracker {
+export function forgeTracker(issueApi: IssueApi, filters: IssueFilters, git: Git): Tracker {
   const { api } = issueApi;
-  const trustedBodyOf = trustedBodyFinder(issueApi, filters.labels);
+  const trust = trustIn(issueApi, filters.labels, git);
 
   return {
     async verify() {
@@ -25,7 +26,7 @@ export function forgeTracker(issueApi: IssueApi, filters: IssueFilters): Tracker
       const untrusted: string[] = [];
       for (const each of listed) {
         const ref = toIssueRef(each);
-        const body = filters.fromAnyone ? (each.body ?? "") : await trustedBodyOf(each);
+        const body = filters.fromAnyone ? (each.body ?? "") : await trust.bodyOf(each);
         if (body === null) untrusted.push(ref.id);
         else issues.push({ ...ref, title: each.title, body, stage: stageOf(each), blockers: await blockersOf(each) });
       }
@@ -42,6 +43,7 @@ export function forgeTracker(issueApi: IssueApi, filters: IssueFilters): Tracker
 
     async move({ key }, to) {
       const now = await api.get(`issues/${key}`, ApiIssue);
+      trust.keepApproval(now);
       const wanted = now.state === "open" && (to === "started" || to === "review") ? STAGE_LABELS[to] : null;
       if (to === "closed" && now.state === "open")
         await api.send("PATCH", `issues/${key}`, { body: { state: "closed", state_reason: "completed" } });

@@ -9,6 +9,8 @@ import { findThreads, replyInline } from "./threads.ts";
 
 /** A draft is a pull request whose title starts so. */
 const DRAFT_PREFIX = /^(?:WIP:|\[WIP\])\s*/i;
+/** Gitea Actions ends a job's name with its event. Without that, a job has one name on a pull request and on the base. */
+const ACTIONS_EVENT = / \((?:push|pull_request(?:_target)?)\)$/;
 const LONGEST_TITLE = 255;
 /** Each way to merge is allowed by one of the repository's settings. */
 const MERGE_STYLES = {
@@ -76,7 +78,7 @@ export function giteaForge(gitea: Gitea): Forge {
       const statuses = latest(await gitea.all(`commits/${commit}/statuses`, Status), ({ context }) => context);
       return statuses.map(({ id, context, status, description, target_url: url }) => ({
         id: `${commit}:${id}`,
-        name: context,
+        name: context.replace(ACTIONS_EVENT, ""),
         status: status === "pending" ? "pending" : ["success", "skipped"].includes(status) ? "passed" : "failed",
         description,
         url: url || null,

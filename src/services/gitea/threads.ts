@@ -49,7 +49,10 @@ export async function replyInline(
   stamp: string,
 ): Promise<void> {
   const wasApplied = async (): Promise<boolean> =>
-    (await findThreads(gitea, number)).some(({ comments }) => comments.some(({ body }) => body.includes(stamp)));
+    gitea.hasStamp(
+      [...(await readReviews(gitea, number)).comments, ...(await gitea.all(`issues/${number}/comments`, ApiComment))],
+      stamp,
+    );
   if (await wasApplied()) return;
   const { reviews, comments } = await readReviews(gitea, number);
   const first = comments.find(({ id }) => id === apiIdOf(thread));

@@ -49,9 +49,10 @@ export async function findJobs(github: GitHub, commit: string): Promise<CiJob[]>
     ({ check_suite: suite, name }) => `${suite?.id} ${name}`,
   );
   // A workflow stands for its jobs while it has yet to start the next of them, and if it failed before the first.
-  const unrepresented = runs.filter((run) => {
+  // One that has passed is listed too, since a run waits for a name that it has seen until that name passes.
+  const listedRuns = runs.filter((run) => {
     const own = checks.filter(({ check_suite: suite }) => suite?.id === run.check_suite_id).map(statusOf);
-    return statusOf(run) === "pending" ? !own.includes("pending") : statusOf(run) === "failed" && own.length === 0;
+    return statusOf(run) === "pending" ? !own.includes("pending") : statusOf(run) === "passed" || own.length === 0;
   });
 
   return [
@@ -64,7 +65,7 @@ export async function findJobs(github: GitHub, commit: string): Promise<CiJob[]>
         url: check.html_url ?? null,
       }),
     ),
-    ...unrepresented.map(
+    ...listedRuns.map(
       (run): CiJob => ({
         id: `workflow:${run.id}:${run.run_attempt}`,
         name: run.name ?? "workflow",

@@ -68,6 +68,6 @@ export function replyInline(
   stamp: string,
 ): Promise<void> {
   return github.postOnce(`pulls/${number}/comments/${apiIdOf(thread)}/replies`, { body: text }, async () =>
-    (await github.all(`pulls/${number}/comments`, ApiComment)).some(({ body }) => body?.includes(stamp)),
+    github.hasStamp(await github.all(`pulls/${number}/comments`, ApiComment), stamp),
   );
 }
