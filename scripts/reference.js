@@ -20,10 +20,12 @@ const COMMAND_PAGES = {
   resume: "running.md#stopping-and-resuming",
   cancel: "running.md#stopping-and-resuming",
   rollback: "git.md#going-back",
+  redo: "git.md#one-task",
   recover: "git.md#getting-files-back",
   clean: "git.md#cleaning-up",
   tell: "watching.md#steering-a-run",
   sign: "watching.md#steering-a-run",
+  lessons: "watching.md#lessons",
   answer: "watching.md#answering-questions",
   approve: "watching.md#approving-work",
   reject: "watching.md#approving-work",
@@ -102,7 +104,7 @@ function settings() {
 function exitCodes() {
   const rows = [
     ...Object.entries(EXIT_CODES).map(([outcome, exit]) => [exit, code(outcome), MEANINGS[outcome]]),
-    [EXIT_TERMINATED, code("cancelled"), "SIGTERM or SIGHUP"],
+    [EXIT_TERMINATED, code("cancelled"), "SIGTERM, or the terminal closing"],
     [EXIT_USAGE, "", "Bad usage, settings or input, or a run is already live here"],
     [EXIT_BUG, "", "A bug in Ralph"],
   ];
