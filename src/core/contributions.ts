@@ -19,6 +19,8 @@ export interface Contribution {
   after: Side;
   /** The reflog of the user's work tree can tell which of the commits between the two sides a person made. */
   isAttributable: boolean;
+  /** This is the branch of the pull request that the work was for, if the run follows any. */
+  branch?: string | undefined;
 }
 
 export interface WorkHistory {
@@ -61,6 +63,7 @@ class Ledger implements WorkHistory {
   /** This work has no task until an iteration is assessed, as when the agent picks its task and is interrupted. */
   #unassigned: Contribution[] = [];
   #isAttributable = false;
+  #branch: string | undefined;
 
   startRun(): void {
     this.#afterIteration = new Map([[0, this.standing]]);
@@ -69,6 +72,7 @@ class Ledger implements WorkHistory {
 
   add(event: JournalEvent, previous: State, state: State): void {
     const [before, after] = [filesOf(previous), filesOf(state)];
+    this.#branch = previous.pullBranch;
     if (event.type === "surveyed" && event.marksCommits !== undefined)
       this.#isAttributable = event.marksCommits && !hasWorktree(state);
     if (state.recoveries !== previous.recoveries)
@@ -120,7 +124,7 @@ class Ledger implements WorkHistory {
   }
 
   #push(tasks: string[] | null, before: Side, after: Side): Side {
-    const added = { tasks: tasks ?? [], before, after, isAttributable: this.#isAttributable };
+    const added = { tasks: tasks ?? [], before, after, isAttributable: this.#isAttributable, branch: this.#branch };
     for (const earlier of tasks ? this.#unassigned.splice(0) : []) earlier.tasks = added.tasks;
     if (!tasks) this.#unassigned.push(added);
     this.standing = [...this.standing, added];

@@ -41,6 +41,12 @@ export class NetChanges {
     return this.#compose(this.#historyWith([]).standing, []);
   }
 
+  /** Under `--pr-per-task` no one tree has all of the work, so each branch has a change of its own. */
+  ofBranches(): Promise<(TreePair | null)[]> {
+    const branches = groupBy(this.#historyWith([]).standing, ({ branch }) => branch);
+    return Promise.all([...branches.values()].map((work) => this.#compose(work, this.#listPaths())));
+  }
+
   /** The change covers all of the task's attempts that reached the files, and leaves out the task list. */
   ofTask(id: string): Promise<TreePair | null> {
     return this.#compose(workOn(this.historyOf(id), id), this.#listPaths());

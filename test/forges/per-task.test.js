@@ -79,3 +79,12 @@ test("a task is stacked on the open pull request of an earlier run", async ({ ho
   const [first, second] = await host.pulls();
   expect([first.base, second.base, sandpit.has("T1.txt")]).toEqual(["main", first.branch, true]);
 });
+
+test("ralph diff shows each branch's change to a file that two of them edit", async ({ hosted }) => {
+  const { sandpit } = await hosted("GitHub", { "TASKS.md": task("T1") + task("T2"), "shared.txt": "start\n" });
+  sandpit.agent('echo "$TASK" > shared.txt; work; claim');
+  expect(await sandpit.run("--pr-per-task", "--until", "open")).toExit(0);
+  const { stdout } = await sandpit.ralph("diff");
+  expect(stdout.match(/^-start\n.*/gm)).toEqual(["-start\n+T1", "-start\n+T2"]);
+  expect(stdout).not.toContain("TASKS.md");
+});

@@ -20,14 +20,18 @@ export default async function diff({ args, flags }: Invocation): Promise<void> {
   if (iteration !== null && flags.task !== undefined)
     throw new UsageError("There is both an iteration and --task.", "Leave one of them out.");
   const task = typeof flags.task === "string" ? findTask(run.state.tasks, flags.task) : null;
-  const trees = await treesOf(run, iteration, task).catch((error: unknown) => {
+  const found = await treesOf(run, iteration, task).catch((error: unknown) => {
     throw MachineError.describe(error) === null ? error : lost(run);
   });
-  if (!trees || trees.from === trees.to) {
+  const pairs = found.flatMap((trees) => (trees && trees.from !== trees.to ? trees : []));
+  if (pairs.length === 0) {
     const shelved = task?.block?.shelf ? [`Its work was set aside: git show ${task.block.shelf}`] : [];
     return print(["No file changed.", ...shelved, ...(args.length === 0 ? earlierRun(run) : [])], process.stderr);
   }
+  for (const trees of pairs) await printPatch(run, trees, flags);
+}
 
+async function printPatch(run: StoredRun, trees: TreePair, flags: Invocation["flags"]): Promise<void> {
   const options = [
     "--no-color",
     "--no-ext-diff",
@@ -49,11 +53,12 @@ export default async function diff({ args, flags }: Invocation): Promise<void> {
   if (code) throw lost(run);
 }
 
-async function treesOf(run: StoredRun, iteration: number | null, task: Task | null): Promise<TreePair | null> {
+async function treesOf(run: StoredRun, iteration: number | null, task: Task | null): Promise<(TreePair | null)[]> {
   const span = spanOf(timeline(run.events), iteration ?? 0);
-  if (iteration !== null) return treesOfSpan(run.state.input.root, span);
+  if (iteration !== null) return [await treesOfSpan(run.state.input.root, span)];
   const changes = new NetChanges(run);
-  return task ? changes.ofTask(task.id) : changes.ofRun();
+  if (task) return [await changes.ofTask(task.id)];
+  return run.state.settings.prPerTask ? changes.ofBranches() : [await changes.ofRun()];
 }
 
 function lost({ state }: StoredRun): UsageError {
