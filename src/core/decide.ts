@@ -44,7 +44,7 @@ export function decide(state: State, now: number): Step {
   if (readyTasks(state.tasks).length === 0 && needsOf(state).length > 0) return awaitPerson(state);
 
   const next = state.input.objective
-    ? nextForObjective(state, limitReached(state, now), now < deadline(state, now))
+    ? nextForObjective(state, limitReached(state, now), now)
     : (nextTask(state) ?? completionStep(state));
   return isDone(next) && goalOf(state.settings) ? followStep(state, now) : stepFor(state, now, next);
 }

@@ -1,9 +1,8 @@
 // These functions are the part of the verdict and of the fold that a run with an objective needs.
-import { failing } from "./checks.ts";
 import { endings } from "./endings.ts";
 import type { JournalEvent } from "./events.ts";
 import type { Evidence, Refusal, Verdict } from "./evidence.ts";
-import { describeChange, firstTreeOf, type Idea, METRIC, type Optimization, type Score } from "./objective.ts";
+import { blockingChecks, describeChange, firstTreeOf, type Idea, METRIC, type Optimization } from "./objective.ts";
 import { withoutTags } from "./signals.ts";
 import { acceptedOf, isAccepted, type PastIteration, type State } from "./state.ts";
 import { inert, oneLine } from "./text.ts";
@@ -12,13 +11,13 @@ const MOST_WITH_WORDS = 40;
 const WORDS_LENGTH = 140;
 
 /** An idea gets no second attempt: whatever is not kept is shelved, so that the next starts from the best files. */
-export function verdictOnIdea({ current }: State, evidence: Evidence, verdict: Verdict): Verdict {
-  const unexcused = failing(evidence.checks)
-    .filter(({ command }) => !verdict.refusals.some((refusal) => refusal.command === command))
-    .map(({ command }): Refusal => ({ cause: "regression", command, reason: `\`${command}\` fails` }));
+export function verdictOnIdea(state: State, evidence: Evidence, verdict: Verdict): Verdict {
+  const unexcused = blockingChecks(state, evidence.checks)
+    .filter((command) => !verdict.refusals.some((refusal) => refusal.command === command))
+    .map((command): Refusal => ({ cause: "regression", command, reason: `\`${command}\` fails` }));
   const refusals = [...verdict.refusals, ...unexcused];
   const idle = !verdict.changed;
-  const denied = (idle && current?.reply?.denied) || [];
+  const denied = (idle && state.current?.reply?.denied) || [];
   const halt = denied.length > 0 ? endings.denied(denied) : evidence.signals.blocked ? endings.agentBlocked() : null;
   return { ...verdict, refusals, idle, shelve: idle || refusals.length > 0, promised: false, halt };
 }
@@ -29,16 +28,9 @@ export function optimizationAfter(before: State, state: State, event: JournalEve
   const score = event.type === "gate-checked" && event.gate === METRIC && event.result.score;
   if (score && score.iteration === null) {
     const { workPrint, tree } = acceptedOf(state).files;
-    const figures = { first: score.before, best: score.after, smallestGain: score.smallestGain };
-    return {
-      ideas: [],
-      misses: 0,
-      ...known,
-      ...figures,
-      firstTree: firstTreeOf(state, tree),
-      workPrint,
-      isFresh: true,
-    };
+    const { before: first, after: best, smallestGain, countedChecks } = score;
+    const figures = { first, best, smallestGain, countedChecks, isFresh: true };
+    return { ideas: [], misses: 0, ...known, ...figures, firstTree: firstTreeOf(state, tree), workPrint };
   }
   if (!known) return undefined;
   if (score) return { ...known, latest: score, smallestGain: known.smallestGain || score.smallestGain };
@@ -59,9 +51,10 @@ function withUndone(known: Optimization, isUndone: (iteration: number) => boolea
 }
 
 function withIdea(known: Optimization, { number, reply, assessment }: PastIteration, state: State): Optimization {
-  if (!assessment) return known;
+  // An idea whose commit message was refused stays in the files, and is judged again with its next message.
+  if (!assessment || assessment.evidence.messageRule) return known;
   const { evidence, verdict } = assessment;
-  const score: Score | undefined = known.latest?.iteration === number ? known.latest : undefined;
+  const score = known.latest?.iteration === number ? known.latest : undefined;
   const kept = isAccepted(verdict) && score;
   const said = evidence.signals.commit?.split("\n")[0] ?? withoutTags(reply?.message ?? "");
   const outcome = kept

@@ -1,4 +1,5 @@
 // With `--minimize` or `--maximize`, each iteration tries one idea, and a measurement decides whether it is kept.
+import { type CheckResult, failing, resultOf } from "./checks.ts";
 import type { Measure } from "./measures.ts";
 import type { State } from "./state.ts";
 
@@ -30,6 +31,8 @@ export interface Score {
   isGain?: boolean;
   /** A smaller gain is likely to be missed. It is 0 for a steady number. */
   smallestGain: number;
+  /** The figure counts what these failing checks find, as with type errors, so an idea need not make them pass. */
+  countedChecks?: string[] | undefined;
 }
 
 export interface Idea {
@@ -42,11 +45,10 @@ export interface Idea {
   words?: { idea: string; result: string };
 }
 
-export interface Optimization {
+export interface Optimization extends Pick<Score, "smallestGain" | "countedChecks"> {
   first: Estimate;
   firstTree: string;
   best: Estimate;
-  smallestGain: number;
   /** `best` is the figure of the files with this fingerprint. */
   workPrint: string;
   /** `first` and `best` were measured together, and not in the comparison that chose the best. */
@@ -58,8 +60,11 @@ export interface Optimization {
   latest?: Score;
 }
 
-function isBetter({ direction }: Objective, value: number, than: number): boolean {
-  return direction === "minimize" ? value < than : value > than;
+/** Returns the commands of the failing checks, but for those that the figure counts and that no idea has mended yet. */
+export function blockingChecks({ optimization, accepted }: State, checks: CheckResult[]): string[] {
+  return failing(checks)
+    .map(({ command }) => command)
+    .filter((each) => !optimization?.countedChecks?.includes(each) || resultOf(accepted?.checks ?? [], each)?.passed);
 }
 
 /** Returns the figures, unless a person has changed the accepted files since they were measured. */
@@ -75,12 +80,13 @@ export function firstTreeOf({ optimization }: State, accepted: string): string {
 export function hasGained(state: State): boolean {
   const [{ objective }, figures] = [state.input, currentFigures(state)];
   if (!objective || !figures?.ideas.some(({ result }) => result === "kept")) return false;
-  return isBetter(objective, figures.best.value, figures.first.value);
+  const change = figures.best.value - figures.first.value;
+  return objective.direction === "minimize" ? change < 0 : change > 0;
 }
 
-/** Rounds to five digits, but never into the whole part of the number. */
-export function formatNumber(value: number): string {
-  return String(Math.abs(value) >= 1e4 ? Math.round(value) : Number(value.toPrecision(5)));
+/** Rounds to some digits, but never into the whole part of the number. */
+export function formatNumber(value: number, digits = 5): string {
+  return String(Math.abs(value) >= 10 ** (digits - 1) ? Math.round(value) : Number(value.toPrecision(digits)));
 }
 
 export function describeEstimate({ value, low, high }: Estimate): string {

@@ -2,7 +2,7 @@ import { decide, finishIteration, iterate, needsBaseline } from "./decide.ts";
 import type { Ending, Job } from "./events.ts";
 import { INTEGRATION, inLane, type Lane, tasksUnderWay } from "./lanes.ts";
 import { nextBatch } from "./merge-queue.ts";
-import { wantsIdea } from "./objective-schedule.ts";
+import { areFiguresDue, wantsIdea } from "./objective-schedule.ts";
 import { openProblem } from "./pull-requests.ts";
 import { approvedWork } from "./refused-work.ts";
 import { hasPendingWork, type State } from "./state.ts";
@@ -133,7 +133,10 @@ function nextTask(state: State, now: number, lane: number): string | null {
   if (state.input.objective) {
     // Ideas that queued up behind a slow measurement would start from ever older files.
     const hasRoom = tasksUnderWay(state).length < state.settings.lanes;
-    return hasRoom && wantsIdea(state) && iterate(state, now, { kind: "prompt" }).kind !== "end"
+    return hasRoom &&
+      wantsIdea(state) &&
+      !areFiguresDue(state, now) &&
+      iterate(state, now, { kind: "prompt" }).kind !== "end"
       ? `idea-${lane}`
       : null;
   }

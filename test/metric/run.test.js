@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "../support/test.js";
 
@@ -28,10 +28,10 @@ test("only the true gains reach the branch", async ({ project }) => {
     ideas(
       ["Try each divisor twice", "edit 's/d=$((d + 1))/d=$((d + 1 - steps % 2))/' primes.sh"],
       ["Stop at a divisor", "edit 's/prime=0/prime=0; break/' primes.sh"],
-      ["Add a comment", "echo '# Fast.' >> primes.sh"],
+      ["Add a comment", "echo '# Fast.' >> primes.sh; git commit -qam Comment"],
       ["Try only 2", "edit 's/d < n/d < 3/' primes.sh"],
       ["Try only small divisors", "edit 's/d < n/d < (n < 6 ? n : 6)/' primes.sh"],
-      ["Shrink the benchmark", "edit s/40/4/ bench.sh"],
+      ["Shrink the benchmark", "edit s/40/4/ bench.sh; git commit -qam Shrink"],
       ["Print nothing", "edit 's/echo $steps/echo done/' primes.sh"],
       ["Stop at the root", "edit 's/d < n/d * d <= n/' primes.sh; promise"],
     ),
@@ -43,7 +43,7 @@ test("only the true gains reach the branch", async ({ project }) => {
   expect(p.subjects()).toEqual(["start", "Stop at a divisor", "Stop at the root"]);
   expect(p.git("log", "-1", "--format=%b")).toContain("Ralph-Proof: proven by measurement");
   expect([p.dirty(), p.git("diff", "--name-only", "HEAD~2")]).toEqual(["", "primes.sh"]);
-  expect(p.git("for-each-ref", "--format=%(refname)").match(/shel|undone/g)).toHaveLength(6);
+  expect(p.git("for-each-ref", "--format=%(refname)").match(/shel|undone/g)).toHaveLength(7);
   expect(run.stdout).toMatch(/protects bench.sh \(.*The figure is 703. It is steady/s);
   expect(run.stdout).toMatch(/The figure went from 703 to \d+, -\d.*measured afresh.*2 of 8 ideas kept/);
   expect(p.prompt(8)).toMatch(
@@ -78,6 +78,33 @@ test("a kill in the middle of a noisy measurement resumes with the same idea", a
   expect(run.stdout).toMatch(/went from 10\d \(10\d to 10\d\) to 5\d \(5\d to 5\d\)/);
 });
 
+test.for([
+  ["mends some", "echo wrong > a.ts", "Complete, but unverified.*`tsc --noEmit` still fails.*from 3 to 1"],
+  ["mends all", "echo right > a.ts", "Complete and verified.*from 3 to 0"],
+])("a check whose errors are counted may fail, while an idea %s and none hides any", async (row, { project }) => {
+  const [, mend, ending] = row;
+  const p = project({ "a.ts": "wrong\nwrong\nwrong\n" }, { proof: true }).agent(
+    ideas(["Hide", "echo 'wrong // @ts-ignore' > a.ts"], ["Mend", mend]),
+  );
+  writeFileSync(join(p.bin, "tsc"), "#!/bin/sh\n! grep -x wrong a.ts\n", { mode: 0o755 });
+  const flags = ["--check", "tsc --noEmit", "--max-attempts", "2"];
+  const run = await p.run("--minimize", "tsc --pretty false | grep -c 'wrong'", ...flags);
+  expect(run).toExit(0);
+  expect(run.stdout).toMatch(new RegExp(`a.ts would hide code.*${ending}`, "s"));
+  expect(p.subjects()).toEqual(["start", "Mend"]);
+});
+
+test("a gain whose commit message is refused is no miss, and lands with the next message", async ({ project }) => {
+  const p = project({ cost: "100\n", "bench.sh": "cat cost\n" });
+  p.agent(ideas(["Cheaper", "echo 53 > cost"], ["perf: cheaper", "true"]));
+  p.write({ ".git/hooks/commit-msg": "#!/bin/sh\ngrep -q '^perf: ' $1 || { echo 'Start with perf:'; exit 1; }\n" });
+  const run = await p.run("--minimize", "sh bench.sh", "--max-attempts", "1");
+  expect(run).toExit(0);
+  expect([p.subjects(), p.dirty()]).toEqual([["start", "perf: cheaper"], ""]);
+  expect(p.prompt(2)).toContain("finish that one");
+  expect(run.stdout).toContain("1 of 2 ideas kept");
+});
+
 const SCORE = "[[measure]]\nname = 'score'\ncommand = 'cat score'\npattern = '(\\d+)'\n";
 
 test.for([
@@ -102,6 +129,9 @@ test("a script that the command starts cannot be swapped, and a run with no gain
 test.for([
   [["--minimize", "echo fast"], 5, 'its last line, "fast", is no number'],
   [["--minimize", "echo 1", "--check", "false"], 1, "fails without any idea"],
+  [["--minimize", "echo 0; exit 1"], 5, "failed with exit 1"],
+  [["--minimize", "true; no-such-linter | wc -l"], 5, "could not run"],
+  [["--minimize", "echo 1", "--pr", "--until", "green"], 64, "--until cannot go with --minimize"],
   [["--minimize", "sise"], 64, "names no measure"],
   [["--minimize", "echo 1", "--goal", "Fast."], 64, "--goal cannot go with --minimize"],
 ])("%j ends before any agent is paid", async ([flags, exit, text], { project }) => {

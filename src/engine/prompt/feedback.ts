@@ -67,7 +67,9 @@ export function feedbackFor(
         ? ["An earlier run left unfinished work in the files. It is judged together with yours."]
         : []),
       ...(last ? notesOn(last, sameJob) : []),
-      ...(!results && failed.length > 0 ? ["A check is failing. The run cannot complete until it passes."] : []),
+      ...(!results && failed.length > 0 && !state.input.objective
+        ? ["A check is failing. The run cannot complete until it passes."]
+        : []),
       ...placeholderNotes(last),
       ...(earlierWork ? [describeEarlierWork(earlierWork)] : []),
     ].flat(),

@@ -1,6 +1,7 @@
 import { code, paragraphs } from "../../core/markdown.ts";
 import { measureKey } from "../../core/measures.ts";
 import { currentFigures, describeEstimate, formatNumber } from "../../core/objective.ts";
+import { hasPendingWork } from "../../core/state.ts";
 import { clip, oneLine, some } from "../../core/text.ts";
 import { heldFiles } from "../../gates/metric/measuring-files.ts";
 import { safe } from "./memory.ts";
@@ -14,8 +15,9 @@ export function objectiveSection({ state }: Brief, bytes: number): string {
   const [figures, held] = [currentFigures(state), heldFiles(state)];
   const facts = [
     `Make this figure ${direction === "minimize" ? "lower" : "higher"}: ${code(oneLine(measure.name, 60))}${measure.name === measure.command ? "" : `, from ${code(oneLine(measure.command, 200))}`}.`,
-    figures && `The best so far is ${describeEstimate(figures.best)}, and the files are in that state.`,
-    figures?.smallestGain && `A gain under about ${formatNumber(figures.smallestGain)} is lost in the noise.`,
+    figures && `The best so far is ${describeEstimate(figures.best)}.`,
+    hasPendingWork(state) && "The files hold an idea that is not kept yet: finish that one, and add no other.",
+    figures?.smallestGain && `A gain under about ${formatNumber(figures.smallestGain, 2)} is lost in the noise.`,
     (measure.atLeast ?? measure.atMost) !== null && `The bound is: ${measureKey(measure)}.`,
   ];
   const rules = [

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { UsageError } from "../../core/errors.ts";
 import type { Measure } from "../../core/measures.ts";
-import type { Objective } from "../../core/objective.ts";
+import { goalOf } from "../../core/pull-requests.ts";
 import type { Input } from "../../core/settings.ts";
 import { oneLine } from "../../core/text.ts";
 import { filesNamedBy } from "../../gates/metric/measuring-files.ts";
@@ -19,6 +19,7 @@ const RIVAL_FLAGS = [
   "pick",
   "from-pr",
   "pr-per-task",
+  "until",
 ] as const;
 
 /** Adds the objective of `--minimize` or `--maximize` to the input, if there is one. */
@@ -27,7 +28,8 @@ export async function withObjective(input: Input, configured: Configured): Promi
   const direction = flags.maximize || (choices.maximize && !choices.minimize) ? "maximize" : "minimize";
   const what = choices[direction];
   if (what === undefined) return input;
-  const inForce = { ...flags, goal: input.goal, every: settings.every, tasks: input.tasksFile ?? input.tracker };
+  const tasks = input.tasksFile ?? input.tracker;
+  const inForce = { ...flags, goal: input.goal, every: settings.every, until: goalOf(settings), tasks };
   const rival = RIVAL_FLAGS.find((name) => inForce[name]);
   if (rival)
     throw new UsageError(
@@ -51,8 +53,7 @@ export async function withObjective(input: Input, configured: Configured): Promi
     atMost: null,
   };
   const files = (await filesNamedBy(measure.command, git, input)).filter((path) => !isReport(path, measure, input));
-  const objective: Objective = { direction, measure, files };
-  return { ...input, objective };
+  return { ...input, objective: { direction, measure, files } };
 }
 
 function isReport(path: string, { report }: Measure, { root, cwd }: Input): boolean {

@@ -9,6 +9,7 @@ import { refs } from "../../system/git/refs.ts";
 import { idleFingerprint } from "../../system/git/snapshots/snapshots.ts";
 import type { Run } from "../context.ts";
 import { promptFiles } from "../gates/protected-copies.ts";
+import { canAttributeCommits } from "./before-call.ts";
 import { commitMessage } from "./commit-message.ts";
 import { restoreWithNested } from "./nested.ts";
 import { differingPaths, noteMoves, undo, withPersonsCommits } from "./undo.ts";
@@ -25,12 +26,14 @@ export function hasWorkToShelve({ state, snapshots }: Run, work: Snapshot): bool
 /** Saves an iteration's `work` on a ref, and goes back to the accepted files. Resolves to the ref. */
 export async function shelveWork(run: Run, work: Snapshot, iteration: number): Promise<string> {
   const { state, snapshots } = run;
-  const now = await snapshots.take();
-  const { target, commits } = await withPersonsCommits(run, now, acceptedOf(state).files);
+  const found = await snapshots.take();
+  const { target, commits } = await withPersonsCommits(run, found, acceptedOf(state).files);
   const shelf = refs.shelf(state.runId, iteration);
   // The shelf is a commit on top of the accepted files, so that `git show` has all of the work, committed or not.
   const base = await snapshots.store({ ...target, head: work.head }, "The last accepted files");
   await snapshots.keep(shelf, { ...work, head: base }, `Shelved in iteration ${iteration}`);
+  const isOnShelf = commits.length === 0 && found.head === work.head;
+  const now = state.input.objective && isOnShelf ? await dropCommits(run, found) : found;
   const replaced = await restoreWithNested(run, {
     now,
     target,
@@ -49,6 +52,16 @@ export async function shelveWork(run: Run, work: Snapshot, iteration: number): P
   if (commits.length > 0)
     run.record({ type: "notice", text: `Not shelved, since the agent did not make these commits: ${named}` });
   return shelf;
+}
+
+/** Takes a losing idea's commits off the branch, unless one is pushed or may be a person's. Resolves to a new snapshot. */
+async function dropCommits({ state, snapshots }: Run, now: Snapshot): Promise<Snapshot> {
+  const { head } = acceptedOf(state).files;
+  if (!head || !now.head || head === now.head || !canAttributeCommits(state)) return now;
+  const range = ["rev-list", "--count", now.head, "--not", head];
+  if ((await snapshots.git.run(range)) !== (await snapshots.git.run([...range, "--remotes"]))) return now;
+  await snapshots.git.run(["update-ref", "-m", "ralph: shelve an idea", "HEAD", head, now.head]);
+  return snapshots.take();
 }
 
 function describeShelving(changes: Change[], copies: string | undefined): string | null {

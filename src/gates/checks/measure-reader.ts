@@ -20,6 +20,8 @@ const COULD_NOT_START = new RegExp(
 const NOT_STARTED = [126, 127];
 const SIGNALLED = 128;
 const NUMBER = /^[-+]?(?:\d+|[1-9]\d{0,2}(?:,\d{3})+|(?=\.))(?:\.\d+)?(?:e[-+]?\d+)?$/i;
+/** `grep -c` exits with 1 when it has counted no line. */
+const ENDS_IN_GREP_COUNT = /\bgrep(?: +-\S+)*? +(?:-[a-zA-Z]*c[a-zA-Z]*|--count) (?:'[^']*'|"[^"]*"|[^'";&|\n])*$/;
 const LINES_SHOWN = 10;
 
 type Figure = { value: number; fault?: string } | { value: null; fault: string };
@@ -45,7 +47,8 @@ export class MeasureReader {
   }
 
   add(raw: string): void {
-    const line = inert(raw);
+    // A progress bar redraws its line after a carriage return, and its digits must not join the number's.
+    const line = inert(this.#measure.reading.kind === "last-line" ? (raw.trimEnd().split("\r").at(-1) ?? "") : raw);
     if (COULD_NOT_START.test(line)) this.#startError ??= oneLine(line, 150);
     if (!this.#report) this.#match(line);
     this.#coverage?.add(line);
@@ -61,7 +64,7 @@ export class MeasureReader {
   }
 
   #figure({ exitCode, timedOut, ms }: CheckResult): Figure {
-    const { reading, atLeast } = this.#measure;
+    const { reading, atLeast, command } = this.#measure;
     const unmeasured = (fault: string): Figure => ({ value: null, fault });
     const couldNotRun = unmeasured(`its command could not run (${this.#startError ?? `exit ${exitCode}`})`);
     if (timedOut) return unmeasured("its command timed out");
@@ -69,7 +72,7 @@ export class MeasureReader {
       return unmeasured(`its command was killed or crashed${exitCode ? ` (exit ${exitCode})` : ""}`);
     if (NOT_STARTED.includes(exitCode)) return couldNotRun;
     // A program that never starts prints no errors, and is quick about it.
-    if (this.#startError && (reading.kind === "count" || reading.kind === "time")) return couldNotRun;
+    if (this.#startError && ["count", "time", "last-line"].includes(reading.kind)) return couldNotRun;
 
     const failure = exitCode === 0 ? undefined : `its command failed with exit ${exitCode}`;
     if (reading.kind === "time") return failure ? unmeasured(failure) : { value: ms / 1000 };
@@ -77,6 +80,8 @@ export class MeasureReader {
     if (typeof value === "string") {
       return this.#startError ? couldNotRun : unmeasured(failure ? `${failure}, and ${value}` : value);
     }
+    if (reading.kind === "last-line" && value === 0 && exitCode === 1 && ENDS_IN_GREP_COUNT.test(command))
+      return { value };
     if (reading.kind !== "count" || !failure) return { value, fault: failure };
     // A linter exits non-zero for the faults that it lists. Lines that are wanted, or none, explain no failure.
     if (value === 0) return unmeasured(`${failure}, and no line matches /${reading.pattern}/`);

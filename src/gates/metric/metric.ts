@@ -12,11 +12,14 @@ import { objectiveOf } from "../../core/objective-schedule.ts";
 import { acceptedOf, required } from "../../core/state.ts";
 import { count, oneLine } from "../../core/text.ts";
 import type { Gate, GateContext } from "../gate.ts";
-import { changedCommand } from "./measuring-files.ts";
+import { addedSuppressions, changedCommand, countedChecks } from "./measuring-files.ts";
 
 /** Keeps an idea only if it makes a real gain. Between iterations, it measures the first and the best files afresh. */
 export const metric: Gate = {
-  beforeChecks: changedCommand,
+  async beforeChecks(context, work) {
+    if (!context.state.input.objective) return [];
+    return [...(await changedCommand(context, work)), ...(await addedSuppressions(context, work))];
+  },
   step: {
     spec: ({ input }) => (input.objective ? { id: METRIC, phase: "attempt", label: "The measurement" } : null),
     async run(context) {
@@ -112,20 +115,18 @@ async function measureRun(context: GateContext): Promise<GateResult> {
   } catch (error) {
     if (!(error instanceof Unmeasured)) throw error;
     const reason = `The ${error.tree === files.tree ? "accepted" : "first"} files gave no figure in a scratch copy. ${error.message}`;
-    const halt = {
-      outcome: "blocked",
-      reason,
-      next: "mend that; then ralph resume, or ralph run for another command",
-    } as const;
-    return { passed: false, reason, headline: null, halt };
+    const next = "mend that, then ralph resume; or name a [[measure]], whose pattern or count reads any output";
+    return { passed: false, reason, headline: null, halt: { outcome: "blocked", reason, next } };
   }
   const [before, after] = [estimate(first.length > 0 ? first : last), estimate(last)];
   const noise = smallestGain(last) || smallestGain(first);
-  const share = after.value === 0 ? "" : ` (${Number(((100 * noise) / Math.abs(after.value)).toPrecision(2))}%)`;
+  const share = after.value === 0 ? "" : ` (${formatNumber((100 * noise) / Math.abs(after.value), 2)}%)`;
   const sight =
     noise === 0
       ? "It is steady, so any gain can be seen"
-      : `It is noisy: a gain of about ${formatNumber(Number(noise.toPrecision(2)))}${share} can be seen, and a smaller one may be missed`;
+      : `It is noisy: a gain of about ${formatNumber(noise, 2)}${share} can be seen, and a smaller one may be missed`;
   const headline = known ? null : `The figure is ${describeEstimate(after)}. ${sight}`;
-  return { passed: true, reason: "", headline, score: { iteration: null, before, after, smallestGain: noise } };
+  const counted = noise === 0 ? await countedChecks(context) : [];
+  const score: Score = { iteration: null, before, after, smallestGain: noise, countedChecks: counted };
+  return { passed: true, reason: "", headline, score };
 }

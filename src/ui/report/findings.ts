@@ -12,8 +12,7 @@ const COSTLIEST = 3;
 /** Returns the findings, the most serious first. */
 export function findingsOf(state: State, history: History, groups: Group[], attempts: Attempt[]): Finding[] {
   const repeated = byText(history.records, failuresIn).filter(({ times }) => times > 1);
-  // Most ideas for an objective are expected to be dropped.
-  const setbacks = (state.input.objective ? [] : groups).flatMap((group) => {
+  const setbacks = groups.flatMap((group) => {
     const tries = group.attempts.flatMap((key) => attempts[key] ?? []).filter(({ result }) => result !== "failed");
     const lost = tries.filter(({ result }) => ["refused", "rejected", "idle", "gave-up"].includes(result)).length;
     return lost > 0 ? { text: group.label, note: `${lost} of ${count(tries.length, "attempt")}`, lost } : [];

@@ -113,6 +113,7 @@ function describeObjective(input: Input, { testsMayChange, maxAttempts }: Settin
   return {
     [direction === "minimize" ? "Minimize" : "Maximize"]: [
       oneLine(measureKey(measure), 200),
+      "runs in a new copy of the files each time, so it must do any build itself",
       ...(maxAttempts > 0 ? [`ends after ${count(maxAttempts, "idea")} in a row without a gain`] : []),
       held.length > 0
         ? `protects ${oneLine(some(held, 20), 600)} (--tests-may-change FILE frees one)`

@@ -77,11 +77,11 @@ export function progress(state: State, now: number, formatAdvice = unchanged): L
   const { tasks, held, current } = settled;
   const { empty, provisional, evaded, changedTests, placeholders, uncommitted } = doubtsOf(state);
   const list = (labels: string[]): string => some(labels.map((label) => oneLine(label, 60)));
+  const figure = state.optimization && describeOptimization(state.optimization);
   return [
     ...fields({
       Tasks: tasks.length > 0 && describeTasks(tasks),
-      Figure:
-        state.optimization && !(state.ending && state.optimization.isFresh) && describeOptimization(state.optimization),
+      Figure: figure && !state.ending?.reason.includes(figure) && figure,
       Done: list(tasks.filter(({ closed }) => closed).map(taskLabel)),
     }),
     ...describeProofs(settled, formatAdvice),
