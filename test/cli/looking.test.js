@@ -5,13 +5,14 @@ const CHECK = ["--check", "echo checked $(ls T?.txt)"];
 
 test("--dry-run prints the settings, the tasks and the very first prompt, and starts nothing", async ({ project }) => {
   const p = project({ "PROMPT.md": "Go.", "TASKS.md": taskList(2) }).agent("work; claim");
-  const dry = await p.run("--dry-run", "--max-time", "90m", ...CHECK);
+  const LIMITS = ["--max-time", "90m", ...CHECK];
+  const dry = await p.run("--dry-run", ...LIMITS);
   expect(dry).toExit(0);
   expect(dry.stdout).toMatch(/Limits +35 iterations, 1h30m.*\[ \] T2 Step 2/s);
-  const { prompt } = JSON.parse((await p.run("--dry-run", "--json", "--max-time", "90m", ...CHECK)).stdout);
+  const { prompt } = JSON.parse((await p.run("--dry-run", "--json", ...LIMITS)).stdout);
   expect([p.calls(), p.dirty(), p.git("for-each-ref", "refs/ralph")]).toEqual([0, "", ""]);
 
-  await p.run("--max-iterations", "1", "--max-time", "90m", ...CHECK);
+  await p.run(...LIMITS);
   expect(p.prompt(1)).toBe(prompt);
   expect(dry.stdout).toContain(prompt);
 });
