@@ -35,7 +35,8 @@ const COMMAND_PAGES = {
 };
 
 const MEANINGS = {
-  complete: "No task is open, every check passed, and every task has a proof. `--proof off` asks for none.",
+  complete:
+    "No task is open, or none that `--only` or `redo` chose. Every check passed, and every closed task has a proof. `--proof off` asks for none.",
   "checks-failed": "A check still fails",
   "max-iterations": "The limit on iterations",
   budget: "The limit on cost, time or tokens",

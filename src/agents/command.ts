@@ -23,11 +23,9 @@ export const shellCommand: AgentFactory = ({ agent }, env) => {
     async call({ prompt, start, onActivity }) {
       const message = new Tail(MESSAGE_LENGTH);
       const errors = new Tail(ERRORS_LENGTH);
-      const output = new Tail(ERRORS_LENGTH);
       let signalled = false;
       const echo = new EchoFilter(prompt, (text) => {
         message.add(text);
-        output.add(text);
         onActivity({ kind: "text", text });
         if (text.trim() !== "") signalled = /^<promise>[^<]*<\/promise>\s*$/.test(text);
       });
@@ -40,7 +38,6 @@ export const shellCommand: AgentFactory = ({ agent }, env) => {
           if (stream === "stdout") echo.add(text);
           else {
             errors.add(text);
-            output.add(text);
             onActivity({ kind: "stderr", text });
           }
           // A command has no closing event, so a signal that is followed by silence counts as one.
@@ -50,8 +47,7 @@ export const shellCommand: AgentFactory = ({ agent }, env) => {
       const { code, stopped } = await running.exit;
       echo.end();
       const failure = code === 0 || stopped ? null : failureOf(code, message.text(), errors.text());
-      const retried = stopped === "idle-timeout" ? faultBeforeSilence(output.text()) : null;
-      return { message: message.text(), denied: [], failure: failure ?? retried };
+      return { message: message.text(), denied: [], failure };
     },
   };
 };
@@ -60,12 +56,6 @@ function linesOf(text: string): string[] {
   return inert(text)
     .split("\n")
     .flatMap((line) => line.trim() || []);
-}
-
-/** A test that hangs often ends on a failure to connect, so here only the words of a vendor's service count. */
-function faultBeforeSilence(output: string): Failure | null {
-  const failure = vendorsFailure(linesOf(output).slice(-LAST_LINES), Date.now());
-  return failure?.kind === "passing" && failure.outage === "network" ? null : failure;
 }
 
 function failureOf(code: number | null, stdout: string, stderr: string): Failure {

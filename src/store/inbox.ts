@@ -28,9 +28,11 @@ export function receive(folder: string, mark: string): Message[] {
     return message;
   };
   // Several commands may follow a run on Temporal, so another may have taken a message first.
-  return listFolder(inbox)
+  const messages = listFolder(inbox)
     .filter((name) => name.endsWith(".json"))
     .flatMap((name) => ignoringMissing(() => take(join(inbox, name))) ?? []);
+  // Release 0.1.0 may have left a `pause` that nothing took.
+  return messages.filter(({ kind }) => kind === "cancel" || kind === "resume");
 }
 
 /** Each holder of the lock has its own inbox, so that a message to a dead runner never reaches the next one. */

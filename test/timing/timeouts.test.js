@@ -73,14 +73,10 @@ test("for doctor, a check that does not end is timed out, and is a problem", asy
   await p.allGone();
 });
 
-test.for([
-  ["API Error: 529 Overloaded, retrying", 0],
-  ["connect ECONNREFUSED", 2],
-])("a command that falls silent after `%s` ends a run of one iteration with %i", async ([words, code], { project }) => {
-  const p = project({ "TASKS.md": "- [ ] T1 Step\n" }).agent(
-    `[ $CALL = 1 ] && echo '${words}' >&2 && hang; work; claim`,
-  );
-  expect(await p.run("--idle-timeout", "2s", "--max-iterations", "1")).toExit(code);
+test("a command that falls silent uses its iteration, since an error above may be a test's", async ({ project }) => {
+  const p = project({ "TASKS.md": "- [ ] T1 Step\n" }).agent("echo '500 Internal Server Error' >&2; hang");
+  expect(await p.run("--idle-timeout", "2s", "--max-iterations", "1")).toExit(2);
+  expect(p.calls()).toBe(1);
 });
 
 test.for([

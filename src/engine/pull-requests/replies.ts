@@ -1,10 +1,10 @@
 // Ralph posts these texts on a pull request. The agent's words are in a fence, where no mention, link or HTML takes effect.
-import { createHash } from "node:crypto";
 import { code, fenced, paragraphs } from "../../core/markdown.ts";
 import type { FollowedPull, Problem } from "../../core/pull-requests.ts";
 import { stamps } from "../../core/review-threads.ts";
 import type { Forge } from "../../services/forge.ts";
 import { forOthers } from "../../services/public-text.ts";
+import { digest } from "../../system/digest.ts";
 import { loadShapes } from "../../system/process/redact.ts";
 import type { Run } from "../context.ts";
 
@@ -45,12 +45,7 @@ export async function sayGivenUp(
   { keys, reason }: { keys: string[]; reason: string },
 ): Promise<void> {
   if (!opened) return;
-  const stamp = stamps.note(
-    createHash("sha256")
-      .update(JSON.stringify([published?.head, keys]))
-      .digest("hex")
-      .slice(0, 12),
-  );
+  const stamp = stamps.note(digest(JSON.stringify([published?.head, keys]), 12));
   const said = [...new Set(keys.flatMap((key) => memory.givenUp[key] || []))].map((text) => quoted(run, text));
   const text = paragraphs(
     "Ralph has stopped trying, and leaves this to a person:",

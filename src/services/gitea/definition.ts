@@ -1,10 +1,10 @@
 import { defineForge } from "../forges/definition.ts";
-import { repoAt, TOKENS } from "./server.ts";
+import { repoAt, tokenVariables } from "./server.ts";
 
 /** Forgejo is a fork of Gitea, and has the same API. Their tokens look like commit ids, so no pattern can match them. */
 export const gitea = defineForge({
   title: "Gitea",
-  tokenVariables: () => [TOKENS],
+  tokenVariables,
   closingReference: /(?:[\w.-]+\/[\w.-]+)?[#!]\d+|https?:\/\/\S+\/(?:issues|pulls)\/\d+/,
   repoAt,
   async connect(git, repo, retry) {

@@ -5,7 +5,12 @@ import type { TokenVariable } from "../../tasks/trackers/definition.ts";
 import type { Login } from "../forges/api.ts";
 
 const SERVER = "GITEA_SERVER_URL";
-export const TOKENS: TokenVariable[] = ["RALPH_GITEA_TOKEN", "GITEA_TOKEN"];
+const TOKENS: TokenVariable[] = ["RALPH_GITEA_TOKEN", "GITEA_TOKEN"];
+
+/** With no server named, Ralph cannot use `GITEA_TOKEN`, so that is the project's own. */
+export function tokenVariables(env: NodeJS.ProcessEnv): TokenVariable[][] {
+  return [env[SERVER]?.trim() ? TOKENS : ["RALPH_GITEA_TOKEN"]];
+}
 
 /** The server may be under a path. An SSH address has neither that path nor the same port, so only its host counts. */
 export function repoAt(address: string, env: NodeJS.ProcessEnv): string | null {

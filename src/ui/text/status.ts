@@ -119,7 +119,11 @@ export function describeStatus(run: RunSummary, now: number): Line[] {
     ...(state.pulls ?? []).flatMap(({ opened, standing, problem }) =>
       field("PR", opened && `${opened.url} is ${problem ? "being worked on" : (standing?.reason ?? "open")}`),
     ),
-    ...field("Pausing", state.isPausing && "once no iteration is under way; ralph resume takes that back"),
+    ...field(
+      "Pausing",
+      state.isPausing &&
+        `once no iteration is under way${state.agent.conversation ? "" : "; ralph resume takes that back"}`,
+    ),
     ...(wait ? describeWait(wait, now) : []),
     ...field("Why", wait && waitReason(wait, now)),
     ...progress(state, now, formatAdvice),

@@ -11,10 +11,18 @@ test.for(TRACKER_NAMES)("%s redefines no flag of Ralph's or of another tracker",
   }
 });
 
+const SERVERS = { GITEA_SERVER_URL: "https://git.example.com" };
+
+test("a pull request on GitHub leaves the project its own GITEA_TOKEN", () => {
+  const env = { GITEA_TOKEN: "a-dummy-of-some-length" };
+  const withheld = (more) => ownTokens({}, { pullRequest: true, passEnv: [] }, { ...env, ...more });
+  expect([withheld({}), withheld(SERVERS)]).toEqual([[], ["GITEA_TOKEN"]]);
+});
+
 test.for(TRACKER_NAMES)("each token of %s is redacted, and withheld together with its copies", (name) => {
   const token = "a-dummy-of-some-length";
-  for (const variable of TRACKERS.get(name).tokenVariables({}).flat()) {
-    const env = { [variable]: token, COPY: token, OTHER: "other" };
+  for (const variable of TRACKERS.get(name).tokenVariables(SERVERS).flat()) {
+    const env = { ...SERVERS, [variable]: token, COPY: token, OTHER: "other" };
     expect(ownTokens({ tracker: trackerChoice(name, {}) }, { passEnv: [] }, env)).toEqual([variable, "COPY"]);
     expect(redactor(env)(token)).toBe(`[${variable}]`);
   }
