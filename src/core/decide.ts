@@ -15,6 +15,7 @@ import { awaitLook, dueLook, endOfPulls, followStep, followUp, isReady } from ".
 import { currentPull, goalOf, viewOf } from "./pull-requests.ts";
 import { plannerOf } from "./recovery.ts";
 import { nextToRestore } from "./refused-work.ts";
+import { isUnfinishedAfterRedo } from "./rollback.ts";
 import {
   acceptedOf,
   hasPendingWork,
@@ -46,7 +47,8 @@ export function decide(state: State, now: number): Step {
   const next = state.input.objective
     ? nextForObjective(state, limitReached(state, now), now)
     : (nextTask(state) ?? completionStep(state));
-  return isDone(next) && goalOf(state.settings) ? followStep(state, now) : stepFor(state, now, next);
+  const follows = isDone(next) && goalOf(state.settings) && !isUnfinishedAfterRedo(state);
+  return follows ? followStep(state, now) : stepFor(state, now, next);
 }
 
 function isDone(next: Job | Ending | GateSpec): boolean {
@@ -63,7 +65,7 @@ function stepFor(state: State, now: number, next: Job | Ending | GateSpec): Step
  * So the agent works on while CI runs.
  */
 function stepOnBranches(state: State, now: number): Step {
-  const { tasks, pulls = [], input, settings } = state;
+  const { tasks, pulls = [], settings } = state;
   const ready = readyTasks(tasks);
   const current = currentPull(state);
   const own = ready.find(({ id }) => current?.tasks.includes(id) && current.standing?.status !== "merged");
@@ -85,9 +87,10 @@ function stepOnBranches(state: State, now: number): Step {
   if (task && !limit) return { kind: "start-branch", task: task.id };
   if (wait) return wait;
   if (task && limit) return end(limit);
-  if (input.tracker && settings.every !== 0) return lookAgainLater(state, now);
+  if (pollsTracker(state)) return lookAgainLater(state, now);
   if (needsOf(state).length > 0) return awaitPerson(state);
-  return tasks.some(isRequired) ? end(endings.noTaskReady(tasks, input)) : endOfPulls(state);
+  const ending = endingWithoutTask(state);
+  return ending ? end(ending) : endOfPulls(state);
 }
 
 export function needsBaseline(state: State): boolean {
@@ -117,13 +120,18 @@ function splitStep(state: State, { recovery, parts }: Verdict, now: number): Ste
 
 /** Returns null once no task is left. */
 function nextTask(state: State): Job | Ending | null {
-  const { tasks, input, settings } = state;
+  const { tasks, settings } = state;
   const ready = readyTasks(tasks);
   // Work that is still in the files belongs to its task, even when another has been put ahead of it.
   const last = state.recent.at(-1)?.job;
   const begun = hasPendingWork(state) && last?.kind === "task" ? ready.find(({ id }) => id === last.task) : undefined;
   const task = begun ?? ready[0];
-  if (task) return jobFor(task, settings);
+  return task ? jobFor(task, settings) : endingWithoutTask(state);
+}
+
+/** Returns the ending of a run that has no task ready, or null if it may complete. */
+function endingWithoutTask(state: State): Ending | null {
+  const { tasks, input } = state;
   return tasks.some(isRequired) ? endings.noTaskReady(tasks, input) : endingOfChosen(state);
 }
 
@@ -183,11 +191,15 @@ export function limitReached(state: State, now: number): Ending | null {
  * issue was closed while that check failed.
  */
 function awaitsIssues(state: State): boolean {
-  const { input, settings, tasks, promised } = state;
-  if (!input.tracker || settings.every === 0 || tasks.some(({ isChosen }) => isChosen) || readyTasks(tasks).length > 0)
-    return false;
+  const { tasks, promised } = state;
+  if (!pollsTracker(state) || readyTasks(tasks).length > 0) return false;
   if (tasks.some(isUnfinished)) return true;
   return !promised && (isGreen(state) || !tasks.some(({ closed }) => closed?.provisional));
+}
+
+/** A run of chosen issues would take no new one. */
+function pollsTracker({ input, settings, tasks }: State): boolean {
+  return Boolean(input.tracker) && settings.every !== 0 && !tasks.some(({ isChosen }) => isChosen);
 }
 
 function lookAgainLater(state: State, now: number): Step {

@@ -34,7 +34,8 @@ export function optimizationAfter(before: State, state: State, event: JournalEve
   }
   if (!known) return undefined;
   if (score) return { ...known, latest: score, smallestGain: known.smallestGain || score.smallestGain };
-  if (event.type === "run-resumed" && before.ending?.outcome === "stalled") return { ...known, misses: 0 };
+  const hadGivenUp = before.ending?.outcome === "stalled" || before.ending?.outcome === "checks-failed";
+  if (event.type === "run-resumed" && hadGivenUp) return { ...known, misses: 0 };
   if (event.type === "rejection-undone") return withUndone(known, (iteration) => iteration === event.iteration);
   if (event.type === "rolled-back")
     return withUndone(known, (iteration) => typeof event.to === "number" && iteration > event.to, event.to === "undo");

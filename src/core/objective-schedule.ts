@@ -13,7 +13,7 @@ import {
   METRIC,
   type Objective,
 } from "./objective.ts";
-import { acceptedOf, hasUnrunChecks, required, runTime, type State } from "./state.ts";
+import { acceptedOf, hasPendingWork, hasUnrunChecks, required, runTime, type State } from "./state.ts";
 import { count, sentence, some } from "./text.ts";
 import { isInDoubt } from "./verified.ts";
 
@@ -44,10 +44,12 @@ export function nextForObjective(state: State, limit: Ending | null, now: number
     const reason = `An idea is kept only if the checks pass, and ${some(red)} fails without any idea.`;
     return { outcome: "checks-failed", reason, next: "mend that, then ralph resume; or ralph resume --check COMMAND" };
   }
-  if (wantsIdea(state) && !limit && !areFiguresDue(state, now)) return { kind: "prompt" };
+  // An idea that a stop has left in the files must be judged, even if the search is over.
+  const goesOn = wantsIdea(state) || (figures && hasPendingWork(state));
+  if (goesOn && !limit && !areFiguresDue(state, now)) return { kind: "prompt" };
   if (!figures?.isFresh)
     return limit && now >= deadline(state, now) ? limit : required(specOf(state, METRIC), "metric gate");
-  const ending = limit && wantsIdea(state) ? limit : endOfSearch(state);
+  const ending = limit && goesOn ? limit : endOfSearch(state);
   if ("phase" in ending) return ending;
   return { ...ending, reason: `${ending.reason} The figure went ${describeOptimization(figures)}.` };
 }
@@ -74,25 +76,26 @@ function endOfSearch(state: State): Ending | GateSpec {
   const why = isReached
     ? `The bound is reached: ${bound}.`
     : `${count(required(state.optimization, "figures").misses, "idea")} in a row brought no gain.`;
-  if (isReached && !hasGained(state))
-    return stalled(`${why} No idea was needed for that.`, "tighten the bound or remove it; then ralph run");
+  const goOn = isReached
+    ? "tighten the bound or remove it; then ralph run"
+    : 'ralph tell "what to try"; then ralph resume';
+  if (isReached && !hasGained(state)) return stalled(`${why} No idea was needed for that.`, goOn);
   if (!hasGained(state) || !holdsBounds(state))
-    return stalled(
-      holdsBounds(state) ? why : `${why} The bound is not reached: ${bound}.`,
-      'ralph tell "what to try"; then ralph resume',
-    );
+    return stalled(holdsBounds(state) ? why : `${why} The bound is not reached: ${bound}.`, goOn);
+  const red = failing(acceptedOf(state).checks).map(({ command }) => code(command));
+  if (red.length > 0)
+    return { outcome: "checks-failed", reason: `${why} The gains are kept, but ${some(red)} still fails.`, next: goOn };
 
   const unmet = finishGates(state).find(({ result }) => !(result?.holds && result.passed));
   if (unmet?.result?.holds)
     return { outcome: "checks-failed", reason: `${why} But ${sentence(unmet.result.reason)}`, next: "ralph logs" };
   if (unmet) return unmet.spec;
   const next = "ralph diff, to review the work";
-  const red = failing(acceptedOf(state).checks).map(({ command }) => code(command));
   return state.settings.proof === "on" && isInDoubt(state)
     ? {
         outcome: "unproven",
         reason: `${why} The checks cannot vouch for all of it.`,
         next: `${next}; then ralph approve`,
       }
-    : { outcome: "complete", reason: red.length > 0 ? `${why} ${some(red)} still fails.` : why, next };
+    : { outcome: "complete", reason: why, next };
 }

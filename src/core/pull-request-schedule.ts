@@ -4,7 +4,7 @@ import { completion } from "./completion.ts";
 import { endings } from "./endings.ts";
 import type { Job } from "./events.ts";
 import { isGivenUp } from "./pull-request-moves.ts";
-import { currentPull, type FollowedPull, openProblem, viewOf } from "./pull-requests.ts";
+import { currentPull, type FollowedPull, goalOf, openProblem, viewOf } from "./pull-requests.ts";
 import type { State } from "./state.ts";
 import type { Step, StepOf } from "./step.ts";
 
@@ -50,6 +50,11 @@ export function followStep(state: State, now: number): Step {
 }
 
 export function endOfPulls(state: State): Step {
-  const stuck = (state.pulls ?? []).filter(({ standing }) => standing?.status === "stuck");
-  return end(stuck.length > 0 ? endings.pullsStuck(stuck.length) : completion(state));
+  const ending = completion(state);
+  // A pull request may be too doubtful to merge, though the run would complete, as with `--proof off`.
+  const mustBeMerged = goalOf(state.settings) === "merged" && ending.outcome === "complete";
+  const stuck = (state.pulls ?? []).filter(
+    ({ opened, standing }) => standing?.status === "stuck" || (mustBeMerged && opened && standing?.status !== "merged"),
+  );
+  return end(stuck.length > 0 ? endings.pullsStuck(stuck.length) : ending);
 }

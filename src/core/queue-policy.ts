@@ -1,5 +1,7 @@
 import { failing } from "./checks.ts";
 import { isFinished } from "./events.ts";
+import { hasWorktree } from "./run-branch.ts";
+import type { Settings } from "./settings.ts";
 import { hasPendingWork, type State } from "./state.ts";
 import { oneLine, some } from "./text.ts";
 
@@ -20,4 +22,19 @@ export function whyToHoldAfter(
   if (failed.length > 0)
     return `Run ${runId} left the checks failing: ${some(failed.map(({ command }) => `\`${oneLine(command, 80)}\``))}.`;
   return ending.outcome === "checks-failed" ? `Run ${runId} left the checks failing. ${ending.reason}` : null;
+}
+
+/**
+ * Returns why a queued run must not start on the branch that these runs, the newest first, have left checked out, or null
+ * if it may. `--from-pr` checks out its own branch, and `--pr-per-task` finds the base from an earlier task's.
+ */
+export function whyToLeaveBranch(
+  runs: Pick<State, "runId" | "input" | "settings" | "pullBranch">[],
+  { fromPr, prPerTask }: Partial<Pick<Settings, "fromPr" | "prPerTask">>,
+): string | null {
+  const last = runs.find((run) => !hasWorktree(run));
+  if (!last || fromPr) return null;
+  return last.settings.fromPr || (last.settings.prPerTask && last.pullBranch && !prPerTask)
+    ? `Run ${last.runId} left a pull request's branch checked out. Switch to the branch that this run is for.`
+    : null;
 }

@@ -6,7 +6,7 @@ import { NO_STREAKS } from "./first-state.ts";
 import { endingOfReopening, reopenedBy, type TaskRollback } from "./reopening.ts";
 import type { State } from "./state.ts";
 import { withChoice } from "./task-choice.ts";
-import { applyTaskChanges, bareTask, isOpen, type TrackedTask } from "./tasks.ts";
+import { applyTaskChanges, bareTask, isOpen, isRequired, type TrackedTask } from "./tasks.ts";
 
 const ROLLED_BACK = { outcome: "cancelled", reason: "The run was rolled back.", next: "ralph resume" } as const;
 
@@ -20,6 +20,7 @@ export function rolledBack(state: State, event: EventOf<"rolled-back">): Partial
     accepted,
     attention,
     ...(typeof to === "object" && { tasks: withWholeReopened(state.tasks, to, accepted.files.tree) }),
+    ...(reopened && { taskRolledBackAt: state.serial }),
     phase: "ended",
     ending: typeof to === "object" ? endingOfReopening(to) : ROLLED_BACK,
     seen: [],
@@ -69,4 +70,9 @@ export function redoRequested({ notes }: State, event: EventOf<"redo-requested">
 export function afterRedo({ redoing, tasks, settings }: State): Partial<State> {
   if (!redoing || tasks.some((task) => task.isChosen && isOpen(task))) return {};
   return { redoing: undefined, tasks: withChoice(tasks, settings.only) };
+}
+
+/** Returns whether the run would still have tasks to do, were it not limited to those of a redo. */
+export function isUnfinishedAfterRedo({ redoing, tasks, settings }: State): boolean {
+  return redoing !== undefined && withChoice(tasks, settings.only).some(isRequired);
 }

@@ -114,6 +114,8 @@ export interface State {
   numbers: { highest: number; free: number[] };
   /** The newest past iteration has this serial. */
   serial: number;
+  /** A task was last rolled back at this serial, so the commits of the iterations up to it may have that task's work. */
+  taskRolledBackAt?: number;
   calls: number;
   current: Iteration | null;
   /** If a gate made the call in flight, its `role` is the gate's id. */

@@ -3,6 +3,7 @@
 
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import type { Settings } from "../core/settings.ts";
 import { readRecord, replaceFile } from "../system/files/record.ts";
 import { journalFile, listFolder, makePrivateFolder, newRunId, runFolder } from "../system/home.ts";
 import { ignoringMissing } from "../system/ignore-errors.ts";
@@ -20,7 +21,9 @@ export interface QueuedRun {
   reason: string | null;
 }
 
-export interface QueueEntry extends Pick<QueuedRun, "command" | "queuedAt"> {
+export interface QueueEntry
+  extends Pick<QueuedRun, "command" | "queuedAt">,
+    Partial<Pick<Settings, "fromPr" | "prPerTask">> {
   cwd: string;
   /** These are the arguments of `ralph`, as they were typed. */
   argv: string[];

@@ -1,4 +1,5 @@
 import { describe } from "vitest";
+import { allDone, LISTS, queue } from "../lasting/support.js";
 import { linkTool } from "../support/tools.js";
 import { during, journaled, OBLIGING, pushedAfter, QUICK, repliesOn, until } from "./following.js";
 import { expect, FORGES, test } from "./support.js";
@@ -104,4 +105,38 @@ test.for([
 ])("%j is refused", async ([flags, message], { hosted }) => {
   const { sandpit } = await hosted("GitHub", { "TASKS.md": "- [ ] T1 Step\n" });
   expect(await sandpit.run(...flags)).toMatchObject({ code: 64, stderr: expect.stringContaining(message) });
+});
+
+test("doctor examines a run on a pull request, and runs nothing of a fork's", async ({ hosted }) => {
+  const { host, sandpit } = await hosted("GitHub", { "ralph.config.toml": settings("base") });
+  await host.push("feature", { "a.txt": "a\n" });
+  const number = await host.openPull({ branch: "feature" });
+  const doctor = (...flags) => sandpit.agent(OBLIGING).ralph("doctor", "--agent-cmd", "agent", ...flags);
+  sandpit.git("switch", "--quiet", "--create", "ralph/pr-7");
+  expect(await doctor("--from-pr", `${number}`)).toExit(0);
+  expect(await doctor("A prompt")).toMatchObject({ code: 1, stdout: expect.stringContaining("ralph/pr-7") });
+  expect(sandpit.has("../out/checked")).toBe(false);
+});
+
+test("--minimize is refused, and a queued run is kept off the pull request's branch", async ({ hosted }) => {
+  const { host, sandpit } = await hosted("GitHub", LISTS);
+  await host.push("feature", { "a.txt": "a\n" });
+  const flags = ["--from-pr", `${await host.openPull({ branch: "feature" })}`, ...QUICK];
+  expect(await sandpit.agent(OBLIGING).run(...flags, "--minimize", "echo 1")).toMatchObject({
+    code: 64,
+    stderr: expect.stringContaining("--from-pr cannot go with --minimize"),
+  });
+  const run = sandpit.startRun(
+    ...flags,
+    "--check",
+    'touch "$OUT/checking"; until [ -e "$OUT/go" ]; do sleep 0.1; done',
+  );
+  await sandpit.agentReaches("checking");
+  const runId = await queue(sandpit, "B", { flags: ["--push"] });
+  sandpit.signalAgent("go");
+  expect(await run.done).toExit(0);
+  await allDone(sandpit);
+  expect((await sandpit.status()).queuedRuns).toMatchObject([
+    { runId, state: "held", reason: expect.stringContaining("a pull request's branch") },
+  ]);
 });

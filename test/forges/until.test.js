@@ -185,3 +185,18 @@ test("a protected file's conflict is left to a person, and the base's side of it
   expect(await sandpit.run("--from-pr", `${number}`, "--protect", "kept.txt", "--check", "true", ...QUICK)).toExit(5);
   expect([await host.tip("feature"), sandpit.git("rev-parse", "HEAD"), sandpit.dirty()]).toEqual([head, head, ""]);
 });
+
+test("a redo leaves the pull request a draft while another task is blocked", async ({ hosted }) => {
+  const { host, sandpit } = await hosted("GitHub", { "TASKS.md": "- [ ] T1 Step\n- [ ] T2 Other\n" });
+  sandpit.agent('if [ $TASK = T1 ]; then work; claim; else echo "<blocked>No key.</blocked>"; fi');
+  expect(await sandpit.run(...UNTIL_GREEN)).toExit(5);
+  expect(await sandpit.ralph("redo", "T1")).toExit(0);
+  expect(await host.pulls()).toMatchObject([{ state: "open", isDraft: true }]);
+});
+
+test("resume refuses --until for a run with an objective", async ({ hosted }) => {
+  const { sandpit } = await hosted("GitHub");
+  expect(await sandpit.agent("work").run("--minimize", "echo fast", "--pr")).toExit(5);
+  const refused = await sandpit.ralph("resume", "--until", "green");
+  expect(refused).toMatchObject({ code: 64, stderr: expect.stringContaining("--until cannot go with --minimize") });
+});

@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { whyToHoldAfter } from "../../src/core/queue-policy.ts";
+import { whyToHoldAfter, whyToLeaveBranch } from "../../src/core/queue-policy.ts";
 import { RALPH } from "../support/sandpit.js";
 import { expect, test, until } from "../support/test.js";
 import { linkTool } from "../support/tools.js";
@@ -166,4 +166,18 @@ test.for([
     recent: [{ assessment: { evidence: { checks: pending ?? RED } } }, { assessment: null }],
   };
   expect(whyToHoldAfter(state)).toBe(reason);
+});
+
+test.for([
+  [[{ fromPr: 12 }], {}, true],
+  [[{ fromPr: 12 }], { prPerTask: true }, true],
+  [[{ fromPr: 12 }], { fromPr: 13 }, false],
+  [[{ fromPr: 12, worktree: true }], {}, false],
+  [[{ fromPr: 13, worktree: true }, { fromPr: 12 }], {}, true],
+  [[{ prPerTask: true }], {}, true],
+  [[{ prPerTask: true }], { prPerTask: true }, false],
+  [[{ pullRequest: true }], {}, false],
+])("after the runs %j, an entry with %j is held for the branch: %j", ([earlier, entry, isHeld]) => {
+  const runs = earlier.map((settings) => ({ runId: "R", input: {}, settings, pullBranch: "b" }));
+  expect(whyToLeaveBranch(runs, entry) !== null).toBe(isHeld);
 });

@@ -79,17 +79,17 @@ test("a kill in the middle of a noisy measurement resumes with the same idea", a
 });
 
 test.for([
-  ["mends some", "echo wrong > a.ts", "Complete, but unverified.*`tsc --noEmit` still fails.*from 3 to 1"],
-  ["mends all", "echo right > a.ts", "Complete and verified.*from 3 to 0"],
+  ["mends some", "echo wrong > a.ts", 1, "`tsc --noEmit` still fails.*from 3 to 1.*ralph resume"],
+  ["mends all", "echo right > a.ts", 0, "Complete and verified.*from 3 to 0"],
 ])("a check whose errors are counted may fail, while an idea %s and none hides any", async (row, { project }) => {
-  const [, mend, ending] = row;
+  const [, mend, exit, ending] = row;
   const p = project({ "a.ts": "wrong\nwrong\nwrong\n" }, { proof: true }).agent(
     ideas(["Hide", "echo 'wrong // @ts-ignore' > a.ts"], ["Mend", mend]),
   );
   writeFileSync(join(p.bin, "tsc"), "#!/bin/sh\n! grep -x wrong a.ts\n", { mode: 0o755 });
   const flags = ["--check", "tsc --noEmit", "--max-attempts", "2"];
   const run = await p.run("--minimize", "tsc --pretty false | grep -c 'wrong'", ...flags);
-  expect(run).toExit(0);
+  expect(run).toExit(exit);
   expect(run.stdout).toMatch(new RegExp(`a.ts would hide code.*${ending}`, "s"));
   expect(p.subjects()).toEqual(["start", "Mend"]);
 });

@@ -104,3 +104,11 @@ test("no remote, and a detached HEAD, are refused", async ({ project }) => {
   expect(await sandpit.run("--push")).toMatchObject({ code: 64, stderr: expect.stringContaining("HEAD is detached") });
   expect(sandpit.calls()).toBe(0);
 });
+
+test("a redo does not push the rejected work without its removal", async ({ project }) => {
+  const sandpit = project({ "TASKS.md": taskList(2) });
+  watchedRemote(sandpit);
+  expect(await sandpit.agent("work; claim").run("--check", "true")).toExit(0);
+  expect(await sandpit.ralph("redo", "T1", "--push")).toExit(0);
+  expect(sandpit.noted("pushed")).toBe("T1 Step 1");
+});

@@ -35,7 +35,8 @@ export async function enqueue(request: Request, flags: Flags, argv: string[]): P
   print(warnings(settings), process.stderr);
   const runId = reserveEntry(project);
   const command = displayedCommand(request.promptText, flags);
-  startWaiter(project, runId, { ...position, command, cwd: request.cwd, argv });
+  const { fromPr, prPerTask } = settings;
+  startWaiter(project, runId, { ...position, command, cwd: request.cwd, argv, fromPr, prPerTask });
   return report(project, [runId], flags);
 }
 

@@ -2,7 +2,8 @@
 // queued the run, so no key or token is ever written down. If the process dies, the run counts as held.
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { whyToHoldAfter } from "../../core/queue-policy.ts";
+import { whyToHoldAfter, whyToLeaveBranch } from "../../core/queue-policy.ts";
+import type { State } from "../../core/state.ts";
 import { liveHolder } from "../../store/lock.ts";
 import { hasBegun, holdEntry, isNext, type QueueEntry, queuedRuns, readEntry, removeEntry } from "../../store/queue.ts";
 import { pastRuns } from "../../store/runs.ts";
@@ -34,10 +35,14 @@ export default async function waitInQueue({ args: [project = "", runId = ""] }: 
 }
 
 /** A run that had ended before this one was queued holds nothing, because the user could see how it ended. */
-function whyToHold(project: string, { behind, queuedAt }: QueueEntry): string | null {
-  const [last] = pastRuns(project);
-  if (!last) return null;
-  return last.runId === behind || last.lastEventAt >= queuedAt ? whyToHoldAfter(last) : null;
+function whyToHold(project: string, entry: QueueEntry): string | null {
+  const unseen: State[] = [];
+  for (const run of pastRuns(project)) {
+    if (run.runId !== entry.behind && run.lastEventAt < entry.queuedAt) break;
+    unseen.push(run);
+  }
+  const [last] = unseen;
+  return last ? (whyToHoldAfter(last) ?? whyToLeaveBranch(unseen, entry)) : null;
 }
 
 /** Resolves to why the run did not start, or to null if another command took the project's lock first. */

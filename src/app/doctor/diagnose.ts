@@ -4,6 +4,7 @@ import type { Agent, Login } from "../../agents/agent.ts";
 import { createAgent, refuseMissingAgent } from "../../agents/agents.ts";
 import { agentName, allAgents } from "../../core/agent-choice.ts";
 import { confinesAgents, isNamed } from "../../core/confinement.ts";
+import { findPull, refuseForksBranch } from "../../engine/pull-requests/from-pr.ts";
 import { agentCommandRunner } from "../../engine/session/confinement-trial.ts";
 import { withWatchdog } from "../../engine/session/lock.ts";
 import { wouldStartRepository } from "../../engine/session/new-repository.ts";
@@ -16,7 +17,7 @@ import type { Choices } from "../../engine/settings/choices.ts";
 import { desktopProgram } from "../../services/notify/payloads.ts";
 import { hideVariables } from "../../services/notify/secrets.ts";
 import { refuseBusyWorkTree } from "../../store/work-tree-lock.ts";
-import type { Git } from "../../system/git/git.ts";
+import { Git } from "../../system/git/git.ts";
 import { findRoot, hasIdentity } from "../../system/git/repository.ts";
 import { retryUntil } from "../../system/http/http.ts";
 import { newOwnerMark } from "../../system/process/marks.ts";
@@ -55,8 +56,17 @@ export async function diagnose(
       ? null
       : (topic === "agent" ? new Findings(() => {}) : findings).attempt(topic, step);
 
+  const retry = retryUntil(cancel.signal, say);
+  const number = request.flags["from-pr"];
+  const users = root ? new Git(root, env) : null;
+  const pull =
+    users && number ? await attempt("work", () => findPull(users, { ...request, number }, retry)) : undefined;
+  // The rest would take its settings from this folder, which may hold a stranger's.
+  if (pull === null) return null;
+  if (users && !pull && !(await findings.passes("git", () => refuseForksBranch(users)))) return null;
+
   const unconfinedBecause = root ? undefined : "there is no repository";
-  const configured = await readSettings({ ...request, root: root ?? cwd, unconfinedBecause }, env, attempt);
+  const configured = await readSettings({ ...request, root: root ?? cwd, unconfinedBecause, pull }, env, attempt);
   const { git, choices } = configured;
   const hasSettings = !findings.hasProblem("settings");
   if (!hasSettings)
@@ -66,9 +76,7 @@ export async function diagnose(
   const isIdle = !root || (await findings.passes("run", () => refuseBusyWorkTree(git)));
   const prompt = (await findings.attempt("work", () => readPrompt(configured)))?.text ?? "";
 
-  const project = await findings.attempt("work", () =>
-    readProject(configured, retryUntil(cancel.signal, say), attempt),
-  );
+  const project = await findings.attempt("work", () => readProject(configured, retry, attempt));
   cancel.signal.throwIfAborted();
   if (!project) return null;
   const { input, settings } = project;
@@ -91,6 +99,7 @@ export async function diagnose(
     const { supervisor, temporary } = await openSupervisor(runtime, project);
     const payers = await reportAgents(findings, project, supervisor);
     if (!isIdle) findings.add("checks", "note", "The checks were not run beside the live run.");
+    else if (pull) findings.add("checks", "note", "The checks were not run, since doctor runs no pull request's code.");
     else if (settings.sandbox && !canConfine)
       findings.add("checks", "note", "The checks were not run with no sandbox.");
     else if (hasSettings) {

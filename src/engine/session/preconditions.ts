@@ -16,6 +16,7 @@ import { leadingWords } from "../../system/process/shell-syntax.ts";
 import { missingProgram } from "../../system/process/which.ts";
 import { addedPaths } from "../../system/sandbox/policy.ts";
 import type { Choices } from "../settings/choices.ts";
+import { refuseObjectivesRivals } from "../settings/objective.ts";
 import { ALL_OPTIONS } from "../settings/options.ts";
 import { refuseAgentsPick } from "../settings/tracker.ts";
 
@@ -41,6 +42,7 @@ export async function refuseConflicts(
   { input, settings, flags, choices = flags }: ProposedRun,
   attempt = throwRefusal,
 ): Promise<void> {
+  await attempt("work", () => refuseObjectivesRivals(input, settings, flags));
   await attempt("work", () => refuseAgentsPick(input.tracker, settings));
   await attempt("run", () => refuseInvalidLaneSettings(input, settings));
   await attempt("run", () => refuseIneffectiveFlags(input, settings, flags, choices));

@@ -75,8 +75,9 @@ export class Publisher {
   /** Takes the last accepted iteration's commit as the tip, if that commit has all of the iteration's work. */
   note({ state }: PublishedRun): void {
     if (isFollowing(state)) return;
+    const since = state.recent.filter(({ serial }) => serial > (state.taskRolledBackAt ?? 0));
     const { landing, assessment } =
-      state.recent.findLast((each) => each.assessment && isAccepted(each.assessment.verdict)) ?? {};
+      since.findLast((each) => each.assessment && isAccepted(each.assessment.verdict)) ?? {};
     if (assessment && landing?.deferred.length === 0 && landing.files.head !== state.origin?.head)
       this.#setTip(landing.files.head, failing(assessment.evidence.checks).length > 0);
   }

@@ -2,6 +2,7 @@ import { UsageError } from "../../core/errors.ts";
 import { type Ending, isFinished } from "../../core/events.ts";
 import type { PullRequest } from "../../core/forge.ts";
 import { needsProof, unproven } from "../../core/proof.ts";
+import { isUnfinishedAfterRedo } from "../../core/rollback.ts";
 import { runBranch } from "../../core/run-branch.ts";
 import type { State } from "../../core/state.ts";
 import { passesHiddenChecks } from "../../core/verified.ts";
@@ -57,7 +58,8 @@ export async function sendPullRequest(
   const doubted = needsProof(state)
     ? earlier.find((other, at) => leftUnproven(other, [...earlier.slice(at + 1), state]))
     : undefined;
-  const draft = ending.outcome !== "complete" || !isPushed || awaitsHidden || doubted !== undefined;
+  const isComplete = ending.outcome === "complete" && !isUnfinishedAfterRedo(state);
+  const draft = !isComplete || !isPushed || awaitsHidden || doubted !== undefined;
 
   const main = await forge.defaultBranch();
   if (!pull) {
