@@ -86,7 +86,10 @@ export function spanOf(spans: Span[], iteration: number): Span {
 
 /** Returns the end of an iteration, or for `undo` the moment before the last rollback. */
 export function pointOf(events: readonly JournalEvent[], to: number | "undo"): Point {
-  const at = (files: Snapshot, end: number): Point => ({ files, end, state: fold(events.slice(0, end + 1)) });
+  const at = (files: Snapshot, end: number): Point => {
+    refuseAcrossMerge(events.slice(end + 1));
+    return { files, end, state: fold(events.slice(0, end + 1)) };
+  };
   if (to !== "undo") {
     const { after, end } = spanOf(timeline(events), to);
     return at(after, end);
@@ -95,4 +98,15 @@ export function pointOf(events: readonly JournalEvent[], to: number | "undo"): P
   const event = events[index];
   if (event?.type === "rolled-back") return at(event.saved, index - 1);
   throw new UsageError("This run has not been rolled back.", "There is nothing to undo.");
+}
+
+/** A rollback restores whole files, so it would also revert what a followed pull request has merged into them since. */
+function refuseAcrossMerge(since: readonly JournalEvent[]): void {
+  const moves = since.flatMap((event) => (event.type === "pull-request-changed" && event.move) || []);
+  // A merge whose conflict was not resolved is taken back, which leaves the branch where it was.
+  if (moves[0]?.from === moves.at(-1)?.to) return;
+  throw new UsageError(
+    "The pull request has taken in other people's commits since then, which this rollback could revert.",
+    "Take one task out with `ralph rollback --task ID`, or use `git revert`.",
+  );
 }

@@ -5,7 +5,7 @@ import { fold } from "../core/fold.ts";
 import { sourceOf } from "../core/left-to-do.ts";
 import { groupBy } from "../core/lists.ts";
 import type { State } from "../core/state.ts";
-import type { Task } from "../core/tasks.ts";
+import type { TrackedTask } from "../core/tasks.ts";
 import { isWithin, realPath } from "../system/files/paths.ts";
 import { commitsBetween } from "../system/git/commit-attribution.ts";
 import { type Change, type Entry, Git, reversed } from "../system/git/git.ts";
@@ -30,7 +30,7 @@ export class NetChanges {
   readonly #git: Git;
   readonly #journals = new Map<string, JournalEvent[]>();
   readonly #histories = new Map<string, WorkHistory>();
-  #earlier: State[] | undefined;
+  #others: State[] | undefined;
 
   constructor(run: Source, git = new Git(run.state.input.root, process.env)) {
     this.#run = run;
@@ -62,22 +62,46 @@ export class NetChanges {
 
   /** The history includes the earlier runs that had the task, back to where a person last reopened it in the list. */
   historyOf(id: string): WorkHistory {
-    const { project, state, events } = this.#run;
-    const task = state.tasks.find((each) => each.id === id);
-    const statusIn = (tasks: Task[]): Task["status"] | undefined =>
-      tasks.find((each) => each.id === id && each.title === task?.title)?.status;
-    this.#earlier ??= [...pastRuns(project)].filter(
-      ({ runId, input }) => runId < state.runId && sourceOf(input) === sourceOf(state.input),
-    );
-    const runIds: string[] = [];
-    let later = events;
-    for (const { runId, tasks } of this.#earlier) {
-      const [left, found] = [statusIn(tasks), statusIn(firstListed(later))];
+    return this.#historyWith(this.#earlierRuns(id).map(({ runId }) => runId));
+  }
+
+  /** If a done task was closed by a run that its history leaves out, such as a later one, returns that run's id. */
+  closedElsewhere(id: string): string | undefined {
+    const { state } = this.#run;
+    const hasClosed = ({ tasks }: State): boolean => {
+      const { status, closed } = this.#find(id, tasks) ?? {};
+      return status === "done" && Boolean(closed && !closed.runId);
+    };
+    if (this.#find(id, state.tasks)?.status !== "done" || [state, ...this.#earlierRuns(id)].some(hasClosed)) return;
+    return this.#otherRuns().find(hasClosed)?.runId;
+  }
+
+  /** The oldest run is first. */
+  #earlierRuns(id: string): State[] {
+    const runs: State[] = [];
+    let later = this.#run.events;
+    for (const other of this.#otherRuns().filter(({ runId }) => runId < this.#run.state.runId)) {
+      const [left, found] = [this.#find(id, other.tasks)?.status, this.#find(id, firstListed(later))?.status];
       if (!left || (left === "done" && found !== "done")) break;
-      later = this.#journalOf(runId);
-      runIds.unshift(runId);
+      later = this.#journalOf(other.runId);
+      runs.unshift(other);
     }
-    return this.#historyWith(runIds);
+    return runs;
+  }
+
+  /** Returns the other runs on the same list, with the newest first. */
+  #otherRuns(): State[] {
+    const { project, state } = this.#run;
+    this.#others ??= [...pastRuns(project)].filter(
+      ({ runId, input }) => runId !== state.runId && sourceOf(input) === sourceOf(state.input),
+    );
+    return this.#others;
+  }
+
+  /** A list may have given the id to another task since, so the title must match too. */
+  #find(id: string, tasks: TrackedTask[]): TrackedTask | undefined {
+    const title = this.#run.state.tasks.find((each) => each.id === id)?.title;
+    return tasks.find((each) => each.id === id && each.title === title);
   }
 
   #listPaths(): string[] {
@@ -140,7 +164,7 @@ export class NetChanges {
 }
 
 /** Returns the tasks as a run found them at its start. */
-function firstListed(events: JournalEvent[]): Task[] {
+function firstListed(events: JournalEvent[]): TrackedTask[] {
   const start = events.findIndex(({ type }) => type === "surveyed");
   return fold(start < 0 ? events : events.slice(0, start + 1)).tasks;
 }

@@ -239,3 +239,35 @@ test.for([
   const again = await p.ralph(...command(runId));
   expect([again.code, again.stdout]).toEqual([7, expect.stringContaining("1 task has no proof: T2.")]);
 });
+
+test.for([
+  ["ralph cancel", (p) => p.ralph("cancel")],
+  ["Ctrl+C", (_, { child }) => child.kill("SIGINT")],
+])("%s stops a redo while it tries the checks", async ([, stop], { project }) => {
+  const p = project({ "TASKS.md": taskList(1) }).agent("work; claim");
+  const check = 'test -e T1.txt || test ! -e "$OUT/slow" || { touch "$OUT/checking"; sleep 600; }';
+  expect(await p.run("--check", check)).toExit(0);
+  const before = snapshot(p);
+  p.signalAgent("slow");
+  const redo = p.start(["redo", "T1"]);
+  await p.agentReaches("checking");
+  await stop(p, redo);
+  await redo.done;
+  await p.allGone();
+  expect(redo.child.signalCode ?? redo.child.exitCode).toBeOneOf([130, "SIGINT"]);
+  expect([p.calls(), snapshot(p)]).toEqual([1, before]);
+});
+
+test("a task that a later run did is rolled back in that run", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(2) }).agent("work; claim");
+  expect(await p.run("--max-iterations", "1")).toExit(2);
+  const { runId: first } = await p.status();
+  expect(await p.run("--only", "T2")).toExit(0);
+  const { runId: second } = await p.status();
+  const before = snapshot(p);
+  const refused = await p.ralph("rollback", first, "--task", "T2");
+  expect([refused.code, refused.stderr]).toEqual([64, expect.stringContaining(`ralph rollback ${second} --task T2`)]);
+  expect(snapshot(p)).toEqual(before);
+  expect(await p.ralph("rollback", second, "--task", "T2")).toExit(0);
+  expect(p.tracked()).toEqual(["T1.txt", "TASKS.md"]);
+});

@@ -1,5 +1,7 @@
 // What a run does about each kind of problem. The rules themselves are in test/core/pull-requests.test.js.
 
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { during, journaled, OBLIGING, opened, prompts, pushedAfter, QUICK, repliesOn, until } from "./following.js";
 import { expect, test } from "./support.js";
 
@@ -72,6 +74,7 @@ test("a conflict that the agent does not resolve is taken back, and nothing of i
   expect([sandpit.git("rev-parse", "HEAD"), sandpit.dirty()]).toEqual([await host.tip(branch), ""]);
   expect([sandpit.read("shared.txt"), sandpit.has("other.txt")]).toEqual(["ours\n", false]);
   expect(await repliesOn(host, number)).toMatchObject([{ body: expect.stringContaining("conflict with the base") }]);
+  expect(await sandpit.ralph("rollback", "0")).toExit(0);
 });
 
 test("each thread gets one reply, though the run dies as it posts, and a late comment is not lost", async ({
@@ -199,4 +202,32 @@ test("resume refuses --until for a run with an objective", async ({ hosted }) =>
   expect(await sandpit.agent("work").run("--minimize", "echo fast", "--pr")).toExit(5);
   const refused = await sandpit.ralph("resume", "--until", "green");
   expect(refused).toMatchObject({ code: 64, stderr: expect.stringContaining("--until cannot go with --minimize") });
+});
+
+test("a rollback does not revert what the pull request has taken in", async ({ hosted }) => {
+  const { host, sandpit } = await hosted("GitHub", FILES);
+  await host.setStatus(await host.push("main", { "shared.txt": "theirs\n" }), { state: "success" });
+  const run = sandpit.agent(OBLIGING.replace("else work", "else echo ours > shared.txt")).startRun(...UNTIL_GREEN);
+  await during(
+    run,
+    journaled(sandpit, ({ type, iteration }) => type === "iteration-landed" && iteration === 2),
+  );
+  await sandpit.ralph("cancel");
+  await run.done;
+  const refused = await sandpit.ralph("rollback", "0");
+  expect([refused.code, refused.stderr]).toEqual([64, expect.stringContaining("other people's commits")]);
+  expect(sandpit.read("shared.txt")).toBe("ours\ntheirs\n");
+});
+
+test("a run from a fork that 0.1.0 stored fetches its base from the repository itself", async ({ hosted }) => {
+  const { host, sandpit } = await hosted("GitHub", FILES);
+  sandpit.git("remote", "set-url", "origin", host.address(true));
+  const base = await host.push("main", { "shared.txt": "theirs\n" });
+  sandpit.agent("echo ours > shared.txt; claim");
+  expect(await sandpit.run("--pr", "--repo", "acme/shed", "--check", "true")).toExit(0);
+  const file = join(sandpit.runFolder(), "publication.json");
+  writeFileSync(file, readFileSync(file, "utf8").replace(/,"upstream":"[^"]*"/, ""));
+  await sandpit.ralph("resume", "--until", "green", "--max-iterations", "2", ...QUICK);
+  const problems = sandpit.events().flatMap(({ changes }) => changes?.problem ?? []);
+  expect(JSON.stringify(problems)).toContain(base);
 });

@@ -2,6 +2,7 @@ import { refuseUnfitAgents } from "../../agents/agents.ts";
 import { budgetReached } from "../../core/call-policy.ts";
 import { relativesOf } from "../../core/contributions.ts";
 import { UsageError } from "../../core/errors.ts";
+import { EXIT_CODES } from "../../core/events.ts";
 import { reopenedBy } from "../../core/reopening.ts";
 import type { Settings } from "../../core/settings.ts";
 import { hasPendingWork, iterationsBegun, type State } from "../../core/state.ts";
@@ -39,7 +40,8 @@ export default async function redo({ args: [name = "", ...words], flags }: Invoc
   await refuseMissingLogin(state.input, settings, process.env);
   refuseUnfitAgents(settings, state.input.cwd, process.env);
 
-  const report = await withStoppedRun(silentHost(), run, async (session) => {
+  const host = silentHost();
+  const report = await withStoppedRun(host, run, async (session) => {
     const result = await rollBackTask(session, task.id, { mayKeepWork: true });
     const begun = begunTasks(session.state).filter((id) => !redone.includes(id));
     session.record({
@@ -54,7 +56,12 @@ export default async function redo({ args: [name = "", ...words], flags }: Invoc
     const first = begun.length > 0 && `${some(begun)}, whose unfinished work is in the files`;
     return [...describeRemoval(task.id, result), ...field("First", first), ""];
   });
+  if (!report) return EXIT_CODES.cancelled;
   print(report, flags.json ? process.stderr : process.stdout);
+  if (host.cancel.signal.aborted) {
+    print(["Stopped by ralph cancel. `ralph resume` goes on with the redo."], process.stderr);
+    return EXIT_CODES.cancelled;
+  }
   return resume({ args: [state.runId], flags: { ...moreIterations(state, settings), ...flags } });
 }
 

@@ -1,9 +1,11 @@
+import { endings } from "../../core/endings.ts";
 import { UsageError } from "../../core/errors.ts";
 import { reopenedBy } from "../../core/reopening.ts";
 import { runBranch } from "../../core/run-branch.ts";
 import { findTask } from "../../core/task-choice.ts";
 import { some } from "../../core/text.ts";
 import { pointOf } from "../../core/timeline.ts";
+import { Cancelled } from "../../engine/context.ts";
 import { rollBack } from "../../engine/session/rollback.ts";
 import { type Host, type Session, withSession } from "../../engine/session/session.ts";
 import { refuseOthersHeldWork, rollBackTask, type TaskRolledBack } from "../../engine/session/task-rollback.ts";
@@ -17,7 +19,9 @@ import { terminalHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
 import { runAndIteration } from "./project.ts";
 
-export default async function rollback({ args, flags }: Invocation): Promise<void> {
+const INBOX_POLL_MS = 100;
+
+export default async function rollback({ args, flags }: Invocation): Promise<number> {
   const { run, iteration } = await runAndIteration(args);
   if ([iteration ?? undefined, flags.task, flags.undo].filter((given) => given !== undefined).length !== 1) {
     throw new UsageError(
@@ -27,18 +31,21 @@ export default async function rollback({ args, flags }: Invocation): Promise<voi
   }
   const { runId, tasks } = run.state;
   await refuseImpossibleRollback(run);
+  const host = terminalHost();
   if (typeof flags.task === "string") {
     const { id } = findTask(tasks, flags.task);
     refuseOthersHeldWork(run.state, id);
-    const result = await withStoppedRun(terminalHost(), run, (session) => rollBackTask(session, id));
+    const result = await withStoppedRun(host, run, (session) => rollBackTask(session, id));
+    if (!result) return host.exitCode({ outcome: "cancelled" });
     const next = "ralph resume, to do it again; or ralph rollback --undo";
-    return print([...describeRemoval(id, result), ...field("Next", next)]);
+    print([...describeRemoval(id, result), ...field("Next", next)]);
+    return 0;
   }
   // A rollback that will be refused must not end a paused run first.
   if (run.holder && run.state.phase === "paused") pointOf(run.events, iteration ?? "undo");
-  const { ref, overwritten, unsaved, replaced, remaining } = await withStoppedRun(terminalHost(), run, (session) =>
-    rollBack(session, iteration ?? "undo"),
-  );
+  const result = await withStoppedRun(host, run, (session) => rollBack(session, iteration ?? "undo"));
+  if (!result) return host.exitCode({ outcome: "cancelled" });
+  const { ref, overwritten, unsaved, replaced, remaining } = result;
   const where =
     iteration === null ? "before the last rollback" : iteration === 0 ? "at the start" : `after iteration ${iteration}`;
   print([
@@ -53,6 +60,7 @@ export default async function rollback({ args, flags }: Invocation): Promise<voi
     ...field("Elsewhere", ...remaining),
     ...field("Next", "ralph resume, to go on from here; or ralph rollback --undo"),
   ]);
+  return 0;
 }
 
 export async function refuseImpossibleRollback({ state }: StoredRun): Promise<void> {
@@ -71,18 +79,38 @@ export async function refuseImpossibleRollback({ state }: StoredRun): Promise<vo
   await refuseUnsoundCheckout(state, process.env);
 }
 
-/** Opens a session on a run that is not at work. A paused run holds the lock that this needs, so it is ended first. */
+/**
+ * Opens a session on a run that is not at work. A paused run holds the lock that this needs, so it is ended first.
+ * A `ralph cancel` that comes while the lock is held aborts `host.cancel`. Resolves to null if that cuts `work` short.
+ */
 export async function withStoppedRun<T>(
   host: Host,
   run: StoredRun,
   work: (session: Session) => Promise<T>,
-): Promise<T> {
+): Promise<T | null> {
   const { runId, input, phase } = run.state;
   if (run.holder && phase === "paused") {
     await stopLiveRun(run, run.holder);
     if (!run.holder.parked) print(["The paused run is stopped. `ralph resume` goes on with it."], process.stderr);
   }
-  return withSession(host, { root: input.root, runId, takesOver: phase === "paused" }, work);
+  let opened: Session | undefined;
+  const readInbox = (): void => {
+    if (opened?.messages().some(({ kind }) => kind === "cancel")) host.cancel.abort(endings.cancelled("ralph cancel"));
+  };
+  const timer = setInterval(readInbox, INBOX_POLL_MS);
+  try {
+    return await withSession(host, { root: input.root, runId, takesOver: phase === "paused" }, (session) => {
+      opened = session;
+      return work(session);
+    });
+  } catch (error) {
+    if (!(error instanceof Cancelled)) throw error;
+    print(["Stopped before anything was rolled back."], process.stderr);
+    return null;
+  } finally {
+    clearInterval(timer);
+    readInbox();
+  }
 }
 
 export function describeRemoval(id: string, result: TaskRolledBack): Line[] {

@@ -54,7 +54,7 @@ export async function findPull(
       "Name another.",
     );
 
-  const upstream = await findUpstream(git, remote, { repo, owner });
+  const upstream = await findUpstream(git, remote.name, { repo, owner });
   const call = { log: devNull, stop: retry.cutoff };
   const fetch = async (ref: string): Promise<string> => {
     const commit = await fetchRef(git, { remote: upstream ?? remote.name, ref, into: FETCHED }, call);

@@ -1,10 +1,10 @@
-import { dirname } from "node:path";
 import type { Fact } from "../../core/events.ts";
 import { sourceOf, taskKey } from "../../core/left-to-do.ts";
 import { needsProof, unproven } from "../../core/proof.ts";
 import type { State } from "../../core/state.ts";
 import { bareTask, byId, isUnfinished, type Task, type TrackedTask } from "../../core/tasks.ts";
 import { pastRuns } from "../../store/runs.ts";
+import { projectOfRun } from "../../system/home.ts";
 import { openTaskSource } from "../../tasks/sources.ts";
 import type { Run } from "../context.ts";
 import type { Setup } from "./setup.ts";
@@ -32,7 +32,7 @@ export function inheritUnproven(
 export async function inheritFromLaterRuns(run: Run): Promise<void> {
   const { input, settings, tasks, lastEventAt } = run.state;
   if (input.tracker || input.tasksFile === null) return;
-  const later = [...pastRuns(dirname(dirname(run.folder)))].filter((other) => other.lastEventAt > lastEventAt);
+  const later = [...pastRuns(projectOfRun(run.folder))].filter((other) => other.lastEventAt > lastEventAt);
   if (later.length === 0) return;
   // The baseline reports a list that cannot be read.
   const plan = await openTaskSource(input.cwd, input.tasksFile)

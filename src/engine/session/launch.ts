@@ -157,10 +157,14 @@ async function closeLastRun(host: Host, root: string, resuming?: string): Promis
 
 /** A new run would mistake work that awaits approval in the user's folder for the user's own. */
 export function refuseUnapprovedWork(last: State | null): void {
-  if (!last?.held || hasWorktree(last)) return;
-  const { iteration, rejection } = last.held;
+  if (last && !hasWorktree(last)) refuseHeldWork(last);
+}
+
+export function refuseHeldWork({ held, runId }: State): void {
+  if (!held) return;
+  const { iteration, rejection } = held;
   throw new UsageError(
-    `The work of iteration ${iteration} of run ${last.runId} ${rejection ? "is rejected, and not yet undone" : "waits for your approval"}.`,
+    `The work of iteration ${iteration} of run ${runId} ${rejection ? "is rejected, and not yet undone" : "waits for your approval"}.`,
     rejection
       ? "`ralph resume` undoes it, and goes on."
       : "Type `ralph approve`, or `ralph reject REASON` and `ralph resume`.",

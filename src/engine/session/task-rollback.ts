@@ -1,4 +1,3 @@
-import { dirname } from "node:path";
 import { relativesOf } from "../../core/contributions.ts";
 import { UsageError } from "../../core/errors.ts";
 import type { Snapshot } from "../../core/events.ts";
@@ -12,10 +11,12 @@ import { NetChanges } from "../../store/net-change.ts";
 import { readJournal } from "../../store/read.ts";
 import { refs } from "../../system/git/refs.ts";
 import { refuseOldGit } from "../../system/git/repository.ts";
+import { projectOfRun } from "../../system/home.ts";
 import { withPersonsEdits } from "../steps/baseline.ts";
 import { commitMessage } from "../work/commit-message.ts";
 import { restoreWithNested } from "../work/nested.ts";
 import { differingPaths } from "../work/undo.ts";
+import { refuseHeldWork } from "./launch.ts";
 import { changedFiles, closeForRollback, keepForUndo, type RolledBack, syncRollback, takeFiles } from "./rollback.ts";
 import type { Session } from "./session.ts";
 import { planRemoval, type Removal } from "./task-removal.ts";
@@ -40,10 +41,17 @@ export async function rollBackTask(run: Session, id: string, { mayKeepWork = fal
   await closeForRollback(run);
   refuseOthersHeldWork(run.state, id);
   // The run's own branch must first get the user's later commits, or the rollback could not reach theirs.
-  if (deliversWork(run.state)) await run.sync.exchange(run);
+  if (deliversWork(run.state)) await run.sync.exchangeBranch(run);
   const saved = await takeFiles(run);
-  const project = dirname(dirname(run.folder));
+  const project = projectOfRun(run.folder);
   const changes = new NetChanges({ ...readJournal(run.folder), state: run.state, project }, snapshots.git);
+  const other = changes.closedElsewhere(id);
+  if (other) {
+    throw new UsageError(
+      `${id} was done by run ${other}, so run ${run.state.runId} cannot take it out. Nothing has changed.`,
+      `Name that run: ralph ${mayKeepWork ? `redo ${shellQuote(id)} --run ${other}` : `rollback ${other} --task ${shellQuote(id)}`}`,
+    );
+  }
   const plan = await planRemoval(run, { task: id, changes, now: saved });
   const [obstacle, removal] = plan && "obstacle" in plan ? [plan.obstacle, null] : [null, plan];
   if (obstacle && !mayKeepWork) {
@@ -97,12 +105,8 @@ export async function rollBackTask(run: Session, id: string, { mayKeepWork = fal
 }
 
 /** A rollback ends the wait for an approval, which must not let another task's work through. */
-export function refuseOthersHeldWork({ held }: State, id: string): void {
-  if (!held || (held.task === id && held.closed.every((each) => each === id))) return;
-  throw new UsageError(
-    `The work of iteration ${held.iteration} ${held.rejection ? "is rejected, and not yet undone" : "waits for your approval"}.`,
-    held.rejection ? "`ralph resume` undoes it." : "First type `ralph approve`, or `ralph reject REASON`.",
-  );
+export function refuseOthersHeldWork(state: State, id: string): void {
+  if (state.held?.task !== id || state.held.closed.some((each) => each !== id)) refuseHeldWork(state);
 }
 
 async function keepWork({ snapshots, state }: Session, { work }: Removal): Promise<string> {

@@ -70,10 +70,16 @@ export class Sync {
   /** Sends what is due, and takes in people's changes. Call it between iterations. */
   async exchange(run: Run): Promise<void> {
     if (run.state.held) return;
-    this.note(run);
-    await this.#delivery?.exchange(run);
+    await this.exchangeBranch(run);
     await this.publisher.exchange(run);
     await this.tracker?.exchange(run);
+  }
+
+  /** Exchanges commits with the user's branch alone, and pushes nothing. */
+  async exchangeBranch(run: Run): Promise<void> {
+    if (run.state.held) return;
+    this.note(run);
+    await this.#delivery?.exchange(run);
   }
 
   /** Marks the issues that are being worked on as in progress. */

@@ -73,7 +73,7 @@ export async function findDestination(git: Git, settings: Settings, namedRepo?: 
   const { repo, owner } = await findRepo(git, namedRepo);
   const from = branch.startsWith(RUN_BRANCH) ? await git.ask(["config", "--get", baseKey(branch)]) : branch;
   const isShared = from !== null && (await git.resolve(`refs/remotes/${remote.name}/${from}`)) !== null;
-  const upstream = await findUpstream(git, remote, { repo, owner });
+  const upstream = await findUpstream(git, remote.name, { repo, owner });
   const base = isShared && !upstream ? from : null;
   return { remote: remote.name, branch, pullRequest: { repo, owner, base, ...(upstream && { upstream }) } };
 }
@@ -90,16 +90,16 @@ export async function requireRemote(git: Git, flag: string): Promise<Remote> {
 /** If the remote is a fork that `owner` has of `repo`, resolves to the remote that has `repo` itself, or to its address. */
 export async function findUpstream(
   git: Git,
-  fork: Remote,
+  fork: string,
   { repo, owner }: { repo: string; owner: string },
 ): Promise<string | null> {
   if (owner.toLowerCase() === repo.split("/")[0]?.toLowerCase()) return null;
+  const addressOf = (name: string): Promise<string> => git.run(["remote", "get-url", "--", name]);
   for (const name of (await git.run(["remote"])).split("\n")) {
-    const address = await git.run(["remote", "get-url", "--", name]);
-    if (parseRemote(address).repo?.toLowerCase() === repo.toLowerCase()) return name;
+    if (parseRemote(await addressOf(name)).repo?.toLowerCase() === repo.toLowerCase()) return name;
   }
   // The address is stored, so it does without the remote's credentials.
-  return fork.address.replace(/^(https?:\/\/)[^/]*@/, "$1").replace(/[^/:]+\/[^/]+\/?$/, `${repo}.git`);
+  return (await addressOf(fork)).replace(/^(https?:\/\/)[^/]*@/, "$1").replace(/[^/:]+\/[^/]+\/?$/, `${repo}.git`);
 }
 
 export function localBranchOf({ local, branch }: Destination): string {

@@ -16,6 +16,7 @@ import {
   baseKey,
   type Destination,
   findDestination,
+  findUpstream,
   leftUnpushed,
   newPublication,
   type Publication,
@@ -151,11 +152,19 @@ export class Publisher {
 
   /** Connects once for the whole session, because the forge remembers its ETags and rate limits. */
   async connect(run: PublishedRun): Promise<PullRemote> {
-    const to = await this.#requirePublication(run);
+    const to = await this.#withUpstream(await this.#requirePublication(run));
     const { retry, push } = this.#uses;
     this.#forge ??= await openForge(run.snapshots.git, required(to.pullRequest, "pull request").repo, retry);
     const onPushed = (commit: string): void => this.save({ ...to, tip: commit, pushed: commit, isRed: false });
     return new (await import("./pull-remote.ts")).PullRemote(run, to, { forge: this.#forge, retry, push, onPushed });
+  }
+
+  /** Release 0.1.0 did not record where a fork's base is fetched from. */
+  async #withUpstream(to: Publication): Promise<Publication> {
+    const { pullRequest } = to;
+    if (!pullRequest || pullRequest.upstream) return to;
+    const upstream = await findUpstream(this.#uses.users, to.remote, pullRequest);
+    return upstream ? { ...to, pullRequest: { ...pullRequest, upstream } } : to;
   }
 
   /** The destination is missing if `resume` has added `--push`, or if the run died in its first moment. */

@@ -9,7 +9,7 @@ import type { RetryPolicy } from "../../system/http/http.ts";
 import type { Forge } from "../forge.ts";
 import { type Destination, localBranchOf, type Publication, type PublishedRun } from "./destination.ts";
 import { sendPullRequest } from "./pull-request.ts";
-import { callRemote, ERROR_LINE, type Push } from "./push.ts";
+import { callRemote, ERROR_LINE, NO_HOOKS, type Push } from "./push.ts";
 
 interface Dependencies {
   forge: Forge;
@@ -17,9 +17,6 @@ interface Dependencies {
   push: Push;
   onPushed(commit: string): void;
 }
-
-/** A fetch runs outside any sandbox, and the agent or a pull request's author may have written the project's hooks. */
-const NO_HOOKS = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
 
 /** Fetches `ref` from a remote into the local ref `into`. Resolves to its commit, or to null if the remote has no such ref. */
 export async function fetchRef(
@@ -29,6 +26,7 @@ export async function fetchRef(
 ): Promise<string | null> {
   const options = ["--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc"];
   const lines: string[] = [];
+  // A fetch runs outside any sandbox, and the agent or a pull request's author may have written the project's hooks.
   const { code } = await callRemote(
     git,
     [...NO_HOOKS, "fetch", ...options, "--", remote, `+${ref}:${into}`],

@@ -20,6 +20,8 @@ const NO_PROMPTS = {
   SSH_ASKPASS_REQUIRE: "never",
   GCM_INTERACTIVE: "never",
 };
+const hooksFrom = (folder: string): string[] => ["-c", `core.hooksPath=${folder}`, "-c", "core.fsmonitor=false"];
+export const NO_HOOKS = hooksFrom("/dev/null");
 export const ERROR_LINE = /^\s*(?:!|fatal:|error:|remote:)/;
 
 /** Git gives one of these two reasons when the remote's branch has commits that the pushed one lacks. */
@@ -98,13 +100,12 @@ export function callRemote(
  * the user's keys and runs outside any sandbox, but a hook that the agent could edit must not.
  */
 async function hookOptions({ state, sandbox, folder, snapshots: { git } }: PublishedRun): Promise<string[]> {
-  const from = (hooks: string): string[] => ["-c", `core.hooksPath=${hooks}`, "-c", "core.fsmonitor=false"];
-  if (state.settings.sandbox) return from("/dev/null");
+  if (state.settings.sandbox) return NO_HOOKS;
   if (!sandbox?.canLift?.()) return [];
 
   const hook = join(await hooksFolder(git), "pre-push");
   const confined = isProgram(hook) && sandbox.confine({ argv: [hook], onLine() {} }, git.root);
-  if (!confined) return from("/dev/null");
+  if (!confined) return NO_HOOKS;
   // The hook often runs the tests, so it does without the tokens that the push has for a credential helper.
   const unset = ownTokens(state.input, state.settings, git.env).flatMap((name) => ["-u", name]);
   const inside = `${["/usr/bin/env", ...unset, ...confined.argv].map(shellQuote).join(" ")} "$@"`;
@@ -119,7 +120,7 @@ async function hookOptions({ state, sandbox, folder, snapshots: { git } }: Publi
   const own = join(folder, "push-hooks");
   mkdirSync(own, { recursive: true });
   writeFileSync(join(own, "pre-push"), ["#!/bin/sh", ...lines, ""].join("\n"), { mode: 0o700 });
-  return from(own);
+  return hooksFrom(own);
 }
 
 async function hooksFolder(git: Git): Promise<string> {
