@@ -58,7 +58,7 @@ test.for([
   expect(result).toExit(0);
   expect(p.calls()).toBe(2);
   expect(p.prompt(2)).toContain("The check of T1, `true`, passes already");
-  expect(p.read(LIST)).toBe(checked(check));
+  expect(p.read(LIST)).toBe(`> The user's request:\n> Sand the shed\n\n${checked(check)}`);
   expect(/Warning: The check of T1.*passes already/.test(result.stdout)).toBe(warns);
 });
 

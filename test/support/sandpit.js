@@ -138,10 +138,11 @@ export class Sandpit {
   }
 
   journalFile = () => join(this.runFolder(), "journal.jsonl");
+  /** A live run may be in the middle of a line, so only whole lines are read. */
   events = () =>
     readFileSync(this.journalFile(), "utf8")
-      .trimEnd()
       .split("\n")
+      .slice(0, -1)
       .map((line) => JSON.parse(line));
 
   /** The living processes whose command line names this sandpit. It does not go by Ralph's own marks. */
