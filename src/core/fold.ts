@@ -12,7 +12,7 @@ import { workDropped } from "./local-work.ts";
 import { mergeEnded, queued } from "./merge-queue.ts";
 import { moveEnded, pullAfterLanding, pullChanged, pullsResumed, solutionUndone } from "./pull-request-fold.ts";
 import { withSplit } from "./recovery.ts";
-import { withPersonsEdits } from "./recovery-record.ts";
+import { recoveriesAfterEdits } from "./recovery-record.ts";
 import { replyFor, setApproved } from "./refused-work.ts";
 import { afterRedo, redoRequested, rolledBack } from "./rollback.ts";
 import { NO_USAGE } from "./spend.ts";
@@ -65,7 +65,7 @@ function changes(state: State, event: Exclude<JournalEvent, { type: "run-started
         ...(event.accepted.files.checkPrint !== state.accepted?.files.checkPrint && expireResults(state)),
         ...moveEnded(state, event.accepted.files),
         tasks: withAwaitedTests(state.tasks, event.accepted.checks),
-        ...withPersonsEdits(state, event),
+        ...recoveriesAfterEdits(state, event),
         origin: state.origin ?? event.files,
         baseTree: state.baseTree ?? event.accepted.files.tree,
         gates: event.gates,

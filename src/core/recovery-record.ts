@@ -63,7 +63,7 @@ export function withRecovery(state: Recoveries, past: Omit<PastIteration, "seria
 }
 
 /** Notes for each task that has been blocked what a baseline has found changed, since only a person can have done that. */
-export function withPersonsEdits(state: State, { files, idlePrint }: EventOf<"surveyed">): Recoveries {
+export function recoveriesAfterEdits(state: State, { files, idlePrint }: EventOf<"surveyed">): Recoveries {
   const { recoveries, files: left, seen, lane } = state;
   if (!recoveries || !left || lane !== null || left.tree === files.tree) return {};
   // The marks in the task list change with every retry, and neither fingerprint has them.

@@ -6,6 +6,7 @@ import { Git } from "../../system/git/git.ts";
 import { Copies } from "../../system/git/restore/copies.ts";
 import { describeMoves } from "../../system/git/restore/obstacles.ts";
 import { recoverCommand, SafeWriter } from "../../system/git/restore/safe-writer.ts";
+import { projectOfRun } from "../../system/home.ts";
 import { field, print } from "../../ui/text/terminal.ts";
 import type { Invocation } from "./program.ts";
 import { currentProject } from "./project.ts";
@@ -30,7 +31,7 @@ export default async function recover({ args: [given = "", ...names] }: Invocati
   };
   const paths = names.length > 0 ? [...new Set(names.flatMap(pathsFor))] : copies.paths;
 
-  const safeWriter = new SafeWriter(new Git(root, process.env), dirname(dirname(folder)));
+  const safeWriter = new SafeWriter(new Git(root, process.env), projectOfRun(folder));
   const replaced = safeWriter.putBack(copies, paths, "replaced");
   print([
     `Put back in ${root}: ${some(paths, 20)}`,

@@ -12,7 +12,7 @@ import type { StoredRun } from "../../store/runs.ts";
 import { statFile } from "../../system/files/inspect.ts";
 import { readRecord, replaceFile } from "../../system/files/record.ts";
 import { Git, reversed } from "../../system/git/git.ts";
-import { makePrivateFolder, projectFolder, ralphHome } from "../../system/home.ts";
+import { makePrivateFolder, projectFolder, projectOfRun, ralphHome } from "../../system/home.ts";
 import type { Run } from "../context.ts";
 import { projectChecks } from "../gates/checking.ts";
 import { CONFIG_FILE } from "../settings/config-file.ts";
@@ -87,7 +87,7 @@ export async function refuseUnjudgedLeftovers(chosen: Chosen, env: NodeJS.Proces
 /** Loads the leftovers for a run's first baseline. The caller must still tell a person's later edits from them. */
 export async function findLeftovers(run: Run): Promise<(Leftovers & { projectChecks: string[] }) | null> {
   const { state, snapshots, folder } = run;
-  const leftovers = hasWorktree(state) ? null : await readLeftovers(dirname(dirname(folder)), snapshots.git);
+  const leftovers = hasWorktree(state) ? null : await readLeftovers(projectOfRun(folder), snapshots.git);
   if (!leftovers) return null;
   const { accepted, detectedChecks } = leftovers;
   const isDetecting = !state.settings.checks && state.settings.measures.length === 0;

@@ -1,5 +1,5 @@
 import { constants } from "node:fs";
-import { dirname, join, posix } from "node:path";
+import { join, posix } from "node:path";
 import type { Snapshot } from "../../core/events.ts";
 import { isFinished } from "../../core/events.ts";
 import type { Landing } from "../../core/evidence.ts";
@@ -14,7 +14,7 @@ import { isNotesFile } from "../../system/files/notes-files.ts";
 import { fromRaw, isUtf8Path, toRaw } from "../../system/files/raw-paths.ts";
 import { secretsAmong } from "../../system/git/default-excludes.ts";
 import { explainLeftOut } from "../../system/git/snapshots/file-authors.ts";
-import { listRuns, runFolder } from "../../system/home.ts";
+import { listRuns, projectOfRun, runFolder } from "../../system/home.ts";
 import { ignoringErrors } from "../../system/ignore-errors.ts";
 import type { Run } from "../context.ts";
 import { withRepositories } from "./nested.ts";
@@ -33,7 +33,7 @@ export async function noteUsersFiles({ state, snapshots, folder }: Run): Promise
 
 /** Finds the folder of the last other run that worked in the user's own work tree, unless that run is complete. */
 function unfinishedRunBefore(folder: string): string | null {
-  const project = dirname(dirname(folder));
+  const project = projectOfRun(folder);
   for (const id of listRuns(project).toReversed()) {
     const other = runFolder(project, id);
     // A run whose journal cannot be read is no obstacle to a new one.

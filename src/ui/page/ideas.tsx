@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { describeOptimization, formatNumber, type Idea, type Optimization } from "../../core/objective.ts";
 import { percent } from "./format.ts";
+import { GridLines } from "./grid-lines.tsx";
 import { roundStep } from "./scale.ts";
 
 const HEIGHT = 160;
@@ -41,14 +42,11 @@ export function IdeasChart({ optimization }: { optimization: Optimization }): VN
         </span>
       </figcaption>
       <svg height={HEIGHT + 44} role="img" aria-label={summary}>
-        {Array.from({ length: levels + 1 }, (_, at) => (bottom + at) * step).map((value) => (
-          <g key={value}>
-            <line class="grid" x2="100%" y1={y(value)} y2={y(value)} />
-            <text x="-8" y={y(value) + 4} text-anchor="end">
-              {formatNumber(value)}
-            </text>
-          </g>
-        ))}
+        <GridLines
+          values={Array.from({ length: levels + 1 }, (_, at) => (bottom + at) * step)}
+          y={y}
+          format={formatNumber}
+        />
         <svg height={HEIGHT} viewBox={`0 0 ${slots} ${HEIGHT}`} preserveAspectRatio="none" aria-hidden="true">
           <path class="curve" d={`M0 ${y(first.value)}${best.join("")}H${slots}`} />
         </svg>

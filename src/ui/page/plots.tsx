@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { dollars } from "../../core/text.ts";
 import type { Plot } from "../report/model.ts";
 import { grouped, percent } from "./format.ts";
+import { GridLines } from "./grid-lines.tsx";
 import { roundStep } from "./scale.ts";
 
 const HEIGHT = 110;
@@ -46,14 +47,7 @@ function Chart({ title, unit, note, points }: Plot): VNode {
         <span class="soft">{note}</span>
       </figcaption>
       <svg height={HEIGHT + 36} role="img" aria-label={summary}>
-        {yTicks.map((value) => (
-          <g key={value}>
-            <line class="grid" x2="100%" y1={y(value)} y2={y(value)} />
-            <text x="-8" y={y(value) + 4} text-anchor="end">
-              {show(value)}
-            </text>
-          </g>
-        ))}
+        <GridLines values={yTicks} y={y} format={show} />
         <svg height={HEIGHT} viewBox={`0 0 ${slots} ${HEIGHT}`} preserveAspectRatio="none" aria-hidden="true">
           <path class={unit === "dollars" ? "columns" : "curve"} d={path.join("")} />
         </svg>
