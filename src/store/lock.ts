@@ -17,6 +17,8 @@ export interface LockHolder {
   mark: string;
   /** Between two hooks the lock is parked with Claude Code. The pid is then Claude Code's, so never signal it. */
   parked?: true;
+  /** The holder only cleans up after a command that was killed, so the next command waits for it. */
+  cleansUp?: true;
 }
 
 /** This word takes the place of a run's id while `ralph plan` holds the lock. */
@@ -71,9 +73,9 @@ export function parkedMark(project: string, runId: string): string | null {
   return holder?.parked && holder.runId === runId ? holder.mark : null;
 }
 
-export function acquireLock(project: string, runId: string, mark: string): Lock {
+export function acquireLock(project: string, runId: string, mark: string, role?: Pick<LockHolder, "cleansUp">): Lock {
   makePrivateFolder(lockFolder(project));
-  const self: LockHolder = { pid: process.pid, started: findProcess(process.pid)?.started ?? "", runId, mark };
+  const self: LockHolder = { pid: process.pid, started: findProcess(process.pid)?.started ?? "", runId, mark, ...role };
   for (;;) {
     const { number, holder } = readLock(project);
     const takenOver = holder?.parked === true && holder.mark === mark;

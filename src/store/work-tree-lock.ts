@@ -10,11 +10,12 @@ import type { Git } from "../system/git/git.ts";
 import { gitFolders } from "../system/git/repository.ts";
 import { projectFolder, ralphHome } from "../system/home.ts";
 import { ignoringMissing } from "../system/ignore-errors.ts";
+import { eventually } from "./inbox.ts";
 import { acquireLock, highestEntry, type Lock, liveHolder, liveRun, refuseLiveRun, removeOldEntries } from "./lock.ts";
 
 /** Throws while a run or `ralph plan` is live in the work tree, wherever it keeps its records. */
 export async function refuseBusyWorkTree(git: Git): Promise<void> {
-  refuseLiveRun(projectFolder(ralphHome(git.env), git.root));
+  refuseLiveRun(await afterCleanUp(git));
   refuseLiveHolder(git.root, await lastHomeOf(git));
 }
 
@@ -27,7 +28,7 @@ export async function lastHomeOf(git: Git): Promise<string | null> {
 export async function lockWorkTree(git: Git, runId: string, mark: string): Promise<Lock> {
   const folder = await entriesFolder(git);
   const home = ralphHome(git.env);
-  const lock = acquireLock(projectFolder(home, git.root), runId, mark);
+  const lock = acquireLock(await afterCleanUp(git), runId, mark);
   try {
     for (;;) {
       const latest = readLatest(folder);
@@ -38,6 +39,13 @@ export async function lockWorkTree(git: Git, runId: string, mark: string): Promi
     lock.release();
     throw error;
   }
+}
+
+/** Returns the project's folder, once no watchdog is cleaning up there. */
+async function afterCleanUp(git: Git): Promise<string> {
+  const project = projectFolder(ralphHome(git.env), git.root);
+  await eventually(() => !liveHolder(project)?.cleansUp);
+  return project;
 }
 
 function refuseLiveHolder(root: string, home: string | null, ownMark?: string): void {

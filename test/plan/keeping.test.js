@@ -1,6 +1,11 @@
 import { randomInt } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { acquireLock, PLANNING } from "../../src/store/lock.ts";
+import { lockWorkTree } from "../../src/store/work-tree-lock.ts";
+import { Git } from "../../src/system/git/git.ts";
+import { projectFolder, ralphHome } from "../../src/system/home.ts";
 import { expect, test, until } from "../support/test.js";
 import { asked, CYCLE, LIST, PLAN, shown, standing, task, withPlanner } from "./support.js";
 
@@ -141,6 +146,17 @@ test("planning straight after a crash starts from the earlier list", async ({ pr
   await planning.done;
   expect(await p.plan("A roof")).toExit(0);
   expect(p.read(LIST)).toBe(asked("A roof") + PLAN + task("T3 Roof"));
+});
+
+test("a command waits for the watchdog that is still cleaning up after a planning", async ({ project }) => {
+  const p = project({ [LIST]: PLAN });
+  const sweep = acquireLock(projectFolder(ralphHome(p.env), p.dir), PLANNING, "1", { cleansUp: true });
+  const [lock] = await Promise.all([
+    lockWorkTree(new Git(p.dir, p.env), "next", "2"),
+    sleep(300).then(() => sweep.release()),
+  ]);
+  expect(lock.dead).toBe(null);
+  lock.release();
 });
 
 test("when the watchdog dies too, the next planning says where the earlier list is", async ({ project }) => {

@@ -184,9 +184,11 @@ test("a double click does one thing, and a stopped run takes its replies and is 
   await page.getByText("The work of T1 is taken out.").waitFor();
   expect(p.has("T1.txt")).toBe(false);
 
+  // Unlike Resume, Tell is offered whether or not the page has heard that the rollback has let go of the run.
   ui.child.kill();
   await ui.done;
-  await button(page, "Resume").click();
+  await page.getByLabel("A message for the next iteration").fill("Go on.");
+  await button(page, "Tell").click();
   await page.getByText("That may not have been done. ralph ui cannot be reached.").waitFor();
   expect(errors).toEqual([]);
 });

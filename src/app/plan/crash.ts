@@ -35,7 +35,7 @@ export async function sweepPlanning(folder: string, env: NodeJS.ProcessEnv): Pro
 /** Returns null if another command holds the lock. The files are then that command's, and must not be restored. */
 function lockIfFree(project: string): Lock | null {
   try {
-    return acquireLock(project, PLANNING, newOwnerMark());
+    return acquireLock(project, PLANNING, newOwnerMark(), { cleansUp: true });
   } catch (error) {
     if (error instanceof UsageError) return null;
     throw error;
