@@ -9,7 +9,7 @@ export const HANDED_OVER = {
 /** Commands that another file runs. It must hold the very text. */
 export const RUN_BY = {
   "npm start": "test/package/install.sh",
-  "npm pack --silent && npm install -g ./afk-ralph-0.1.0.tgz": "test/package/install.sh",
+  "npm pack --silent && npm install -g ./afk-ralph-0.2.0.tgz": "test/package/install.sh",
   'cp "$(npm root -g)/afk-ralph/ralph.schema.json" .': "test/package/install.sh",
   "npm install -g @anthropic-ai/sandbox-runtime@0.0.78": "test/package/install.sh",
   "npm install -g @temporalio/{client,worker,workflow,activity}@1.28.0 @temporalio/envconfig@1.24.0":

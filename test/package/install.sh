@@ -25,7 +25,7 @@ demo() {
   cd clone
   demo npm start
   export npm_config_prefix="$scratch/packed"
-  npm pack --silent && npm install -g ./afk-ralph-0.1.0.tgz
+  npm pack --silent && npm install -g ./afk-ralph-0.2.0.tgz
   npm install -g @anthropic-ai/sandbox-runtime@0.0.78
   cd "$scratch/home"
   cp "$(npm root -g)/afk-ralph/ralph.schema.json" .
