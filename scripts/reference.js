@@ -1,6 +1,6 @@
 // The tables of docs/reference.md, made from the code's own definitions. `npm run generate` writes them.
 import { EXIT_BUG, EXIT_TERMINATED, EXIT_USAGE } from "../src/app/cli/exit.ts";
-import { program } from "../src/app/cli/program.ts";
+import { GROUPS, program } from "../src/app/cli/program.ts";
 import { EXIT_CODES } from "../src/core/events.ts";
 import { OPTIONS } from "../src/engine/settings/options.ts";
 
@@ -80,7 +80,7 @@ function isSetting(option) {
 }
 
 function describeSettings(taken) {
-  const parts = groups().flatMap((group) => {
+  const parts = GROUPS.flatMap((group) => {
     const all = namesIn(group);
     const [within, without] = [true, false].map((wanted) => all.filter((name) => taken.includes(name) === wanted));
     const flags = (names) => names.map((name) => code(`--${name}`));
@@ -91,7 +91,7 @@ function describeSettings(taken) {
 }
 
 function settings() {
-  const rows = groups().flatMap((group) =>
+  const rows = GROUPS.flatMap((group) =>
     namesIn(group).map((name, at) => {
       const { value, repeats, help } = OPTIONS[name];
       const [, text, fallback = value ? "" : "off"] = /^(.*?)(?: \(default: (.*)\))?$/.exec(help);
@@ -115,7 +115,6 @@ function exitCodes() {
   );
 }
 
-const groups = () => [...new Set(Object.values(OPTIONS).map(({ group }) => group))];
 const namesIn = (group) => Object.keys(OPTIONS).filter((name) => OPTIONS[name].group === group);
 const code = (text) => `\`${text}\``;
 /** A help text that opens with a list of values keeps their case. */

@@ -97,6 +97,8 @@ function lackingProof(state: State): Approval[] {
 
 function nothingWaits(state: State, id?: string): UsageError {
   const all = [...waiting(state, { early: id !== undefined }), ...lackingProof(state), ...refused(state)];
+  if (id === undefined && all.some(({ task }) => task))
+    return new UsageError("No work is held, so Ralph cannot tell which task you mean to approve.", choose(all));
   return new UsageError(`Nothing waits for approval${id === undefined ? "" : ` on ${id}`}.`, choose(all));
 }
 

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { run as runLibrary } from "../library/support.js";
+import { LIST, withPlanner } from "../plan/support.js";
 import { expect, test } from "../support/test.js";
 
 const NO_GIT = { git: false };
@@ -13,6 +14,14 @@ test("in an empty folder, a run makes the repository, even if git does not know 
   expect(run).toExit(0);
   expect(run.stdout).toContain("so Ralph started a git repository");
   expect([p.tracked(), p.git("log", "--format=%an"), p.dirty()]).toEqual([["clock"], "Ralph", ""]);
+});
+
+test("planning makes the repository too", async ({ project }) => {
+  const p = withPlanner(project({}, NO_GIT), "draft 1");
+  const planned = await p.plan(BUILD);
+  expect(planned).toExit(0);
+  expect(planned.stdout).toContain("so Ralph started a git repository");
+  expect(p.dirty()).toBe(`?? ${LIST}`);
 });
 
 test("the library does the same, and removes the repository if it refuses to start", async ({ project }) => {

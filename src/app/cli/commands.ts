@@ -23,28 +23,7 @@ const steer = (name: keyof typeof import("./steer.ts")) => async () => ({
 /** The keys are the headings under which the help lists the commands. */
 export const COMMANDS: Record<string, CommandSpec[]> = {
   Start: [
-    command("run [prompt]", "run the loop", () => import("./run.ts"), {
-      flags: {
-        "--dry-run": "print the settings, the tasks and the first prompt, and start nothing",
-        "--queue": "return at once, and start this run when the live one has ended",
-        ...RUN_OUTPUT,
-      },
-      settings: () => true,
-      freeText: "prompt",
-      examples: {
-        "ralph run": "use the PROMPT.md or the task list that is here",
-        "ralph run --only T2": "just that task",
-        "ralph run --minimize ./perf": "keep the ideas that lower its number",
-        "ralph run --parallel 5": "five tasks at once",
-        "ralph run --detach": "go on after this terminal has closed",
-        "ralph run --queue --tasks next.md": "",
-        'ralph run "Make the tests pass" --max-iterations 10': "",
-        'ralph run --tasks docs/plan.md --check "make test"': "",
-        'ralph run --agent-cmd "my-agent --headless"': "",
-        "ralph run --temporal localhost:7233 --parallel 20 --detach": "",
-      },
-    }),
-    command("demo", "watch the loop work on a sample project, with a scripted agent", () => import("./demo.ts"), {
+    command("demo", "watch a run on a sample project, with a scripted agent", () => import("./demo.ts"), {
       flags: PLAIN,
       examples: { "ralph demo": "needs no key and no network", "ralph demo --plain": "as a log would show it" },
     }),
@@ -57,22 +36,13 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
         "ralph init --template bugfix": "with a PROMPT.md to fill in",
       },
     }),
-    command("doctor [prompt]", "say what would spoil a run; calls no model", () => import("./doctor.ts"), {
-      flags: JSON_FLAG,
-      settings: () => true,
-      freeText: "prompt",
-      examples: {
-        "ralph doctor": "examine what `ralph run` would do",
-        "ralph doctor --parallel 3 --sandbox": "the same, for a run with these flags",
-      },
-    }),
     command("plan [idea]", "turn an idea, a file or a folder of specs into tasks", () => import("./plan.ts"), {
       flags: {
         "--tasks <FILE>": "the task file (default: detected, else milestone-steps.md)",
         "--template <FILE>": "a sample task, whose form the planner follows",
         "--replan": "revise the list from the code and the last run, and keep what is done",
         [`--to <${TRACKER_NAMES.join("|")}>`]:
-          "file the open tasks as issues, with the label, team and such that you give",
+          "file the open tasks as issues, with any --label or --team that you give",
         ...YES,
       },
       settings: (row) =>
@@ -86,15 +56,50 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
         "ralph plan --to github --label ralph": "file the open tasks as issues",
       },
     }),
-    command("tasks [source]", `show the tasks of a file, ${TRACKER_NAMES.join(" or ")}`, () => import("./tasks.ts"), {
+    command("doctor [prompt]", "say what would spoil a run; calls no model", () => import("./doctor.ts"), {
       flags: JSON_FLAG,
-      settings: ({ group }) => group === "Issues",
+      settings: () => true,
+      freeText: "prompt",
       examples: {
-        "ralph tasks": "the list that a run would find",
-        "ralph tasks docs/plan.md --json": "another file, for a script",
-        "ralph tasks github --label ralph": "issues, in the order of a run",
+        "ralph doctor": "examine what `ralph run` would do",
+        "ralph doctor --parallel 3 --sandbox": "the same, for a run with these flags",
       },
     }),
+    command("run [prompt]", "work through a prompt or a task list, until it is done", () => import("./run.ts"), {
+      flags: {
+        "--dry-run": "print the settings, the tasks and the first prompt, and start nothing",
+        "--queue": "return at once, and start this run when the live one has ended",
+        ...RUN_OUTPUT,
+      },
+      settings: () => true,
+      freeText: "prompt",
+      examples: {
+        "ralph run": "use the PROMPT.md or the task list that is here",
+        'ralph run "Fix the tests"': "do one job",
+        "ralph run --max-cost 5": "stop at $5",
+        "ralph run --only T2": "just that task",
+        "ralph run --parallel 5": "five tasks at once",
+        "ralph run --detach": "go on after this terminal has closed",
+        "ralph run --minimize ./perf": "keep the ideas that lower its number",
+        "ralph run --queue --tasks next.md": "",
+        'ralph run --tasks docs/plan.md --check "make test"': "",
+        'ralph run --agent-cmd "my-agent --headless"': "",
+      },
+    }),
+    command(
+      "tasks [source]",
+      `show the tasks of a file or a tracker (${TRACKER_NAMES.join(", ")})`,
+      () => import("./tasks.ts"),
+      {
+        flags: JSON_FLAG,
+        settings: ({ group }) => group === "Issues",
+        examples: {
+          "ralph tasks": "the list that a run would find",
+          "ralph tasks docs/plan.md --json": "another file, for a script",
+          "ralph tasks github --label ralph": "issues, in the order of a run",
+        },
+      },
+    ),
     command("verify [base]", "check and prove this branch's commits, and change nothing", () => import("./verify.ts"), {
       flags: { "--tasks <FILE>": "the task file whose ticks count, or none (default: detected)", ...JSON_FLAG },
       settings: appliesToVerify,
@@ -108,7 +113,7 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
   Look: [
     command("status [run]", "show how the latest run stands", () => import("./status.ts"), {
       flags: {
-        "--all": "the latest run of every project",
+        "--all": "show the latest run of every project",
         "--watch": "show the run live, until it ends",
         ...PLAIN,
         ...JSON_FLAG,
@@ -150,7 +155,7 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
       },
     }),
     command("ui", "serve a live dashboard of every project's runs", () => import("./ui.ts"), {
-      flags: { "--port <N>": "a free one by default" },
+      flags: { "--port <N>": "the port to listen on (default: a free one)" },
       examples: {
         "ralph ui": "print an address to open in a browser",
         "ralph ui --port 8080": "on a port that you can forward over SSH",
@@ -174,17 +179,12 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
         "ralph resume --retry": "after you have mended what blocked a task",
       },
     }),
-    command(
-      "cancel [run]",
-      "stop the live run and all that it started, or drop a queued run",
-      () => import("./cancel.ts"),
-      {
-        examples: {
-          "ralph cancel": "as Ctrl+C does; queued runs are held",
-          "ralph cancel 20260101-120000-000": "drop that run from the queue",
-        },
+    command("cancel [run]", "stop the live run and its processes, or drop a queued run", () => import("./cancel.ts"), {
+      examples: {
+        "ralph cancel": "as Ctrl+C does; queued runs are held",
+        "ralph cancel 20260101-120000-000": "drop that run from the queue",
       },
-    ),
+    }),
     command(
       "rollback [run] [iteration]",
       "return to the files as an iteration left them; 0 is the start",
@@ -221,19 +221,14 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
         },
       },
     ),
-    command(
-      "clean",
-      "remove this project's old runs and plannings, with their logs and refs",
-      () => import("./clean.ts"),
-      {
-        flags: {
-          "--all": "the latest ones too",
-          "--force": "also those that hold the only copy of some work",
-          "--dry-run": "only say what would go",
-        },
-        examples: { "ralph clean --dry-run": "see what would go", "ralph clean": "remove all but the latest run" },
+    command("clean", "remove the logs and refs of this project's old runs and plans", () => import("./clean.ts"), {
+      flags: {
+        "--all": "remove the latest ones too",
+        "--force": "also remove those that hold the only copy of some work",
+        "--dry-run": "only say what would go",
       },
-    ),
+      examples: { "ralph clean --dry-run": "see what would go", "ralph clean": "remove all but the latest run" },
+    }),
   ],
   Steer: [
     command("tell <text...>", "send a message to the next iteration", steer("tell"), {
@@ -257,7 +252,7 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
     }),
     command("approve [task...]", "accept held, unproven or refused work, or release a gated task", steer("approve"), {
       flags: RUN_ID,
-      examples: { "ralph approve": "whatever waits for you", "ralph approve T4": "one of several" },
+      examples: { "ralph approve": "the one thing that waits for you", "ralph approve T4": "one of several" },
     }),
     command("reject <reason...>", "undo the work that is held, and tell the agent why", steer("reject"), {
       flags: RUN_ID,
@@ -265,12 +260,12 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
     }),
   ],
   "Many machines": [
-    command("worker", "serve the iterations of runs on Temporal", () => import("./worker.ts"), {
+    command("worker", "do the work of runs on Temporal, on this machine", () => import("./worker.ts"), {
       flags: { "--lanes <N>": "how many agents it runs at once (default: 1)" },
       settings: ({ name }) => ["temporal", "namespace", "task-queue"].includes(name),
       examples: { "ralph worker --temporal localhost:7233 --lanes 2": "two agents at once" },
     }),
-    command("attach <run>", "make a run on Temporal one of this clone's", () => import("./attach.ts"), {
+    command("attach <run>", "follow and steer a run on Temporal from this clone", () => import("./attach.ts"), {
       settings: ({ name }) => ["temporal", "namespace"].includes(name),
       examples: { "ralph attach 20260101-120000-000 --temporal localhost:7233": "" },
     }),

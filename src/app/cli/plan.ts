@@ -5,11 +5,11 @@ import type { Ending } from "../../core/events.ts";
 import { shellQuote } from "../../core/text.ts";
 import { closePreviousRun } from "../../engine/session/launch.ts";
 import { type Owner, withProjectLock, withWatchdog } from "../../engine/session/lock.ts";
+import { inRepository } from "../../engine/session/new-repository.ts";
 import { parseChoices } from "../../engine/settings/choices.ts";
 import { readConfigFile } from "../../engine/settings/config-file.ts";
 import { acquireLock, besideRun, liveRunId, PLANNING } from "../../store/lock.ts";
 import { Git } from "../../system/git/git.ts";
-import { findRoot } from "../../system/git/repository.ts";
 import { newRunId, projectFolder, ralphHome } from "../../system/home.ts";
 import { retryUntil } from "../../system/http/http.ts";
 import { newOwnerMark } from "../../system/process/marks.ts";
@@ -29,10 +29,16 @@ import { banner, LiveView, summary, warningLines } from "../plan/view.ts";
 import { hasPerson, holdQueueOnStop, type TerminalHost, terminalHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
 
-export default async function plan(invocation: Invocation): Promise<number> {
+export default function plan(invocation: Invocation): Promise<number> {
   const host = terminalHost(() => {});
+  return inRepository({ cwd: process.cwd(), env: host.env }, ({ root, isNew }) => {
+    if (isNew) print(["The folder was empty, so Ralph started a git repository in it."]);
+    return planUnderLock(host, root, invocation);
+  });
+}
+
+async function planUnderLock(host: TerminalHost, root: string, invocation: Invocation): Promise<number> {
   const { signal } = host.cancel;
-  const root = await findRoot(process.cwd(), host.env);
   const project = projectFolder(ralphHome(host.env), root);
   const folder = join(plansFolder(project), newRunId(new Date()));
   const beside = async (): Promise<Ending | null> => {

@@ -2,7 +2,7 @@ import { Command, CommanderError, Option } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
 import { withoutAddresses } from "../../core/notify-targets.ts";
 import { inert } from "../../core/text.ts";
-import { ALL_OPTIONS } from "../../engine/settings/options.ts";
+import { ALL_OPTIONS, type Option as Setting } from "../../engine/settings/options.ts";
 import type { CommandSpec, Examples } from "./command-spec.ts";
 import { COMMANDS } from "./commands.ts";
 import { EXIT_USAGE, exitWith } from "./exit.ts";
@@ -21,6 +21,24 @@ const FIRST_STEPS: Examples = {
   "ralph run": "work through them",
   "ralph help run": "a command's flags and examples",
 };
+
+/** The help and the reference list the groups of settings in this order, which puts the most used first. */
+export const GROUPS: Setting["group"][] = [
+  "Input",
+  "Limits",
+  "Agent",
+  "Checks",
+  "Proof",
+  "Guard",
+  "Sandbox",
+  "Lanes",
+  "Git",
+  "Issues",
+  "People",
+  "Hooks",
+  "Temporal",
+];
+const SETTINGS = ALL_OPTIONS.toSorted((a, b) => GROUPS.indexOf(a.group) - GROUPS.indexOf(b.group));
 
 /** The help of a command explains each of these values that its flags take. */
 const VALUE_NOTES = {
@@ -51,6 +69,7 @@ export function program(setExitCode: (code: number) => void): Command {
     .description("Runs a coding agent in a loop until the work is done, checked and committed.")
     .version(manifest.version)
     .exitOverride()
+    .configureHelp({ subcommandTerm: (command) => command.name() })
     .showHelpAfterError("See `ralph --help`.")
     .configureOutput({ outputError: (text, write) => write(inert(withoutAddresses(text))) })
     .addHelpText("after", describeExamples(FIRST_STEPS));
@@ -78,7 +97,7 @@ function addCommand(ralph: Command, spec: CommandSpec): Command {
     .description(help)
     .allowExcessArguments(freeText !== undefined);
   for (const [flag, text] of Object.entries(flags)) command.option(flag, text);
-  const rows = ALL_OPTIONS.filter(settings);
+  const rows = SETTINGS.filter(settings);
   for (const { name, group, value, repeats, help } of rows) {
     const option = new Option(value ? `--${name} <${value}>` : `--${name}`, repeats ? `${help}; repeats` : help);
     if (repeats) option.argParser((next, earlier: string[] = []) => [...earlier, next]);
