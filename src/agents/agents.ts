@@ -76,6 +76,13 @@ export function createAgent(settings: Settings, env: NodeJS.ProcessEnv): Agent {
   return { ...agent, info: { ...agent.info, label, withheld: withheldFrom(agent, settings, env) } };
 }
 
+/** Names the run's other agents that report no cost. `--max-cost` refuses them, but the default cap only misses them. */
+export function unmeteredAgents(settings: Settings, env: NodeJS.ProcessEnv): string[] {
+  const others = allAgents(settings).filter((agent) => agent !== settings.agent);
+  const infos = others.flatMap((agent) => AGENTS.get(agent.name)?.create({ ...settings, agent }, env).info ?? []);
+  return [...new Set(infos.flatMap(({ label, reportsCost }) => (reportsCost ? [] : label)))];
+}
+
 function refuseUnfitChoice(choice: AgentChoice, { info, efforts }: Agent): void {
   if (choice.effort && !efforts?.includes(choice.effort)) {
     const refusal = `The agent ${info.label} cannot take the effort ${choice.effort}`;

@@ -1,3 +1,4 @@
+import { unmeteredAgents } from "../agents/agents.ts";
 import type { AgentInfo } from "../core/events.ts";
 import { chooseChecks, type Settings } from "../core/settings.ts";
 import type { State } from "../core/state.ts";
@@ -22,6 +23,7 @@ export function overviewOf({ input, settings, agent, plan, checks, detected, lef
     leftOut,
     unchecked: detected?.unchecked,
     subscription: false,
+    unmetered: unmeteredAgents(settings, process.env),
   };
 }
 
@@ -38,5 +40,6 @@ export function overviewAtResume(state: State, settings: Settings, agent: AgentI
     checks,
     leftOut: state.leftOutChecks,
     subscription: spend.subscription,
+    unmetered: unmeteredAgents(settings, process.env),
   };
 }

@@ -42,9 +42,11 @@ export class NetChanges {
   }
 
   /** Under `--pr-per-task` no one tree has all of the work, so each branch has a change of its own. */
-  ofBranches(): Promise<(TreePair | null)[]> {
-    const branches = groupBy(this.#historyWith([]).standing, ({ branch }) => branch);
-    return Promise.all([...branches.values()].map((work) => this.#compose(work, this.#listPaths())));
+  ofBranches(): Promise<{ branch: string | undefined; trees: TreePair | null }[]> {
+    const branches = [...groupBy(this.#historyWith([]).standing, ({ branch }) => branch)];
+    return Promise.all(
+      branches.map(async ([branch, work]) => ({ branch, trees: await this.#compose(work, this.#listPaths()) })),
+    );
   }
 
   /** The change covers all of the task's attempts that reached the files, and leaves out the task list. */
@@ -80,7 +82,7 @@ export class NetChanges {
   #earlierRuns(id: string): State[] {
     const runs: State[] = [];
     let later = this.#run.events;
-    for (const other of this.#otherRuns().filter(({ runId }) => runId < this.#run.state.runId)) {
+    for (const other of this.#otherRuns().filter(({ startedAt }) => startedAt < this.#run.state.startedAt)) {
       const [left, found] = [this.#find(id, other.tasks)?.status, this.#find(id, firstListed(later))?.status];
       if (!left || (left === "done" && found !== "done")) break;
       later = this.#journalOf(other.runId);

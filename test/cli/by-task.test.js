@@ -1,4 +1,6 @@
-import { taskList } from "../support/sandpit.js";
+import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { taskList, until } from "../support/sandpit.js";
 import { storedRun } from "../support/stored-runs.js";
 import { expect, test } from "../support/test.js";
 
@@ -271,3 +273,43 @@ test("a task that a later run did is rolled back in that run", async ({ project 
   expect(await p.ralph("rollback", second, "--task", "T2")).toExit(0);
   expect(p.tracked()).toEqual(["T1.txt", "TASKS.md"]);
 });
+
+test("a cancel stops a redo that has taken the work out, and has not yet started the agent", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(1) }).agent("work; claim");
+  expect(await p.run("--check", "true")).toExit(0);
+  const gitThatWaits = `#!/bin/sh
+    case "$*" in *rev-parse*) grep -q redo-requested "${p.journalFile()}" && mkdir "$OUT/between" 2> /dev/null &&
+      until [ -e "$OUT/cancelled" ]; do sleep 0.05; done ;; esac
+    exec "${p.sh("command -v git")}" "$@"`;
+  writeFileSync(join(p.bin, "git"), gitThatWaits, { mode: 0o755 });
+  const redo = p.start(["redo", "T1"]);
+  await p.agentReaches("between");
+  const cancel = p.ralph("cancel");
+  const inbox = join(p.runFolder(), "inbox");
+  const hasMessage = () => readdirSync(inbox, { recursive: true }).some((name) => name.endsWith(".json"));
+  await until(() => existsSync(inbox) && hasMessage(), "the cancel to reach the redo");
+  p.signalAgent("cancelled");
+  expect(await redo.done).toExit(130);
+  expect([(await cancel).stdout, p.calls()]).toEqual([expect.stringContaining("Stopped by ralph cancel"), 1]);
+  expect(await p.ralph("resume")).toExit(0);
+  expect(p.has("T1.txt")).toBe(true);
+});
+
+test.for([[[]], [["--worktree"]]])(
+  "a refused rollback of a task leaves a run paused: %j",
+  async ([flags], { project }) => {
+    const p = project({ "TASKS.md": taskList(3) }).agent(`
+    [ $TASK = T2 ] && { touch "$OUT/working"; await asked; }; work; claim`);
+    const run = p.startRun("--check", "test -e T1.txt || test ! -e T2.txt", ...flags);
+    await p.agentReaches("working");
+    await p.ralph("pause");
+    p.signalAgent("asked");
+    await until(() => p.events().some(({ type }) => type === "run-paused"), "the pause");
+    const refused = await p.ralph("rollback", "--task", "T1");
+    expect([refused.code, refused.stderr]).toEqual([64, expect.stringContaining("would then fail")]);
+    expect((await p.status()).state).toBe("paused");
+    expect(await p.ralph("rollback", "--task", "T2")).toExit(0);
+    expect(await run.done).toExit(130);
+    expect((await p.status()).tasks).toMatchObject({ done: 1, open: 2 });
+  },
+);

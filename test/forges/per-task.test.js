@@ -80,11 +80,19 @@ test("a task is stacked on the open pull request of an earlier run", async ({ ho
   expect([first.base, second.base, sandpit.has("T1.txt")]).toEqual(["main", first.branch, true]);
 });
 
-test("ralph diff shows each branch's change to a file that two of them edit", async ({ hosted }) => {
-  const { sandpit } = await hosted("GitHub", { "TASKS.md": task("T1") + task("T2"), "shared.txt": "start\n" });
+test("ralph diff and the report show each branch's change to a file that two of them edit", async ({ hosted }) => {
+  const { host, sandpit } = await hosted("GitHub", { "TASKS.md": task("T1") + task("T2"), "shared.txt": "start\n" });
   sandpit.agent('echo "$TASK" > shared.txt; work; claim');
   expect(await sandpit.run("--pr-per-task", "--until", "open")).toExit(0);
   const { stdout } = await sandpit.ralph("diff");
   expect(stdout.match(/^-start\n.*/gm)).toEqual(["-start\n+T1", "-start\n+T2"]);
   expect(stdout).not.toContain("TASKS.md");
+  const report = (await sandpit.ralph("report", "--out", "-")).stdout;
+  const branches = (await host.pulls()).map(({ branch }) => branch);
+  const whole = report.slice(report.indexOf("The whole run, in 4 files"));
+  const changes = [...whole.matchAll(/<code>([^<]*):shared\.txt<.*?>-start<.*?>\+(T\d)</g)];
+  expect(changes.map(([, branch, line]) => [branch, line])).toEqual([
+    [branches[0], "T1"],
+    [branches[1], "T2"],
+  ]);
 });

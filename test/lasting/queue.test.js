@@ -181,3 +181,17 @@ test.for([
   const runs = earlier.map((settings) => ({ runId: "R", input: {}, settings, pullBranch: "b" }));
   expect(whyToLeaveBranch(runs, entry) !== null).toBe(isHeld);
 });
+
+test("a held run that is released after a newer one counts as the later of the two", async ({ project }) => {
+  const p = project(LISTS).agent(gated("work; claim"));
+  const live = await startLive(p);
+  const held = await queue(p, "B");
+  await p.ralph("cancel");
+  await live.done;
+  p.signalAgent("go");
+  expect(await p.run("--tasks", "B.md")).toExit(0);
+  expect(await p.ralph("resume", held)).toExit(0);
+  await p.allGone();
+  expect((await p.status()).runId).toBe(held);
+  expect((await p.ralph("diff", "--task", "B1")).stdout).toContain("+B1");
+});

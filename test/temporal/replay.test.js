@@ -6,6 +6,7 @@ import { DefaultLogger, Runtime, Worker } from "@temporalio/worker";
 import { beforeAll, expect, inject, test } from "vitest";
 import { dataConverter, valueIn } from "../../src/app/temporal/codec.ts";
 import { StateReader } from "../../src/app/temporal/worker/state-reader.ts";
+import { WorkflowJournal } from "../../src/app/temporal/workflow/journal.ts";
 import { defaultSettings } from "../../src/core/default-settings.ts";
 
 const FOLDER = new URL("../fixtures/histories/", import.meta.url);
@@ -32,11 +33,21 @@ test.for(REPLAYABLE)("%s replays", async (file) => {
   for (const history of histories) await replay(history);
 });
 
-test.for(FILES)("a worker fills in the settings that a renewed history of %s lacks", async (file) => {
-  const { input } = historiesIn(file).at(-1).events[0].workflowExecutionStartedEventAttributes;
-  const [{ metadata, data }] = input.payloads;
+function startOf({ events }) {
+  const [{ metadata, data }] = events[0].workflowExecutionStartedEventAttributes.input.payloads;
   const bytes = (text) => Buffer.from(text, "base64");
-  const start = valueIn({ metadata: { encoding: bytes(metadata.encoding) }, data: bytes(data) });
+  return valueIn({ metadata: { encoding: bytes(metadata.encoding) }, data: bytes(data) });
+}
+
+test.for(FILES)("the workflow fills in the settings that each execution of %s lacks", (file) => {
+  for (const history of historiesIn(file)) {
+    const { settings } = new WorkflowJournal(startOf(history)).state;
+    expect(Object.keys(settings).toSorted()).toEqual(Object.keys(defaultSettings("claude")).toSorted());
+  }
+});
+
+test.for(FILES)("a worker fills in the settings that a renewed history of %s lacks", async (file) => {
+  const start = startOf(historiesIn(file).at(-1));
   const { settings } = await new StateReader({ start, events: [], length: start.from }).at(start.from);
   expect(Object.keys(settings).toSorted()).toEqual(Object.keys(defaultSettings("claude")).toSorted());
   expect(settings).toMatchObject(start.state.settings);

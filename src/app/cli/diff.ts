@@ -58,7 +58,9 @@ async function treesOf(run: StoredRun, iteration: number | null, task: Task | nu
   if (iteration !== null) return [await treesOfSpan(run.state.input.root, span)];
   const changes = new NetChanges(run);
   if (task) return [await changes.ofTask(task.id)];
-  return run.state.settings.prPerTask ? changes.ofBranches() : [await changes.ofRun()];
+  return run.state.settings.prPerTask
+    ? (await changes.ofBranches()).map(({ trees }) => trees)
+    : [await changes.ofRun()];
 }
 
 function lost({ state }: StoredRun): UsageError {

@@ -10,16 +10,17 @@ import { findTask, unmetDependencies } from "../../core/task-choice.ts";
 import { isOpen } from "../../core/tasks.ts";
 import { some } from "../../core/text.ts";
 import { refuseImpossibleResume, refuseMissingLogin } from "../../engine/session/resume-preconditions.ts";
+import type { Session } from "../../engine/session/session.ts";
 import { refuseOthersHeldWork, rollBackTask } from "../../engine/session/task-rollback.ts";
 import { applyChoices, parseChoices } from "../../engine/settings/choices.ts";
 import { NetChanges } from "../../store/net-change.ts";
-import { field, print } from "../../ui/text/terminal.ts";
+import { field, type Line, print } from "../../ui/text/terminal.ts";
 import { detach, mustDetach } from "./detach.ts";
 import { silentHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
 import { currentRun } from "./project.ts";
-import resume from "./resume.ts";
-import { describeRemoval, refuseImpossibleRollback, withStoppedRun } from "./rollback.ts";
+import { resumeWithLock } from "./resume.ts";
+import { describeRemoval, refuseImpossibleRollback, unlessCancelled, withStoppedRun } from "./rollback.ts";
 
 /** A redo gets at least this many iterations, however few the run has left. */
 const FEWEST_ITERATIONS = 5;
@@ -40,29 +41,35 @@ export default async function redo({ args: [name = "", ...words], flags }: Invoc
   await refuseMissingLogin(state.input, settings, process.env);
   refuseUnfitAgents(settings, state.input.cwd, process.env);
 
-  const host = silentHost();
-  const report = await withStoppedRun(host, run, async (session) => {
-    const result = await rollBackTask(session, task.id, { mayKeepWork: true });
-    const begun = begunTasks(session.state).filter((id) => !redone.includes(id));
-    session.record({
-      type: "redo-requested",
-      task: task.id,
-      text: words.join(" ").trim(),
-      shelf: result.shelf,
-      isInPlace: result.obstacle !== null,
-      only: [...begun, ...redone],
-      ...result.relatives,
-    });
-    const first = begun.length > 0 && `${some(begun)}, whose unfinished work is in the files`;
-    return [...describeRemoval(task.id, result), ...field("First", first), ""];
+  return withStoppedRun(silentHost(), run, async (host) => {
+    const report = await unlessCancelled(host, run, (session) =>
+      requestRedo(session, task.id, words.join(" "), redone),
+    );
+    if (!report) return EXIT_CODES.cancelled;
+    print(report, flags.json ? process.stderr : process.stdout);
+    if (host.cancel.signal.aborted) {
+      print(["Stopped by ralph cancel. `ralph resume` goes on with the redo."], process.stderr);
+      return EXIT_CODES.cancelled;
+    }
+    return resumeWithLock({ args: [state.runId], flags: { ...moreIterations(state, settings), ...flags } }, host.lock);
   });
-  if (!report) return EXIT_CODES.cancelled;
-  print(report, flags.json ? process.stderr : process.stdout);
-  if (host.cancel.signal.aborted) {
-    print(["Stopped by ralph cancel. `ralph resume` goes on with the redo."], process.stderr);
-    return EXIT_CODES.cancelled;
-  }
-  return resume({ args: [state.runId], flags: { ...moreIterations(state, settings), ...flags } });
+}
+
+/** Takes the task's work out, and resolves to the lines that say so. */
+async function requestRedo(session: Session, task: string, note: string, redone: string[]): Promise<Line[]> {
+  const result = await rollBackTask(session, task, { mayKeepWork: true });
+  const begun = begunTasks(session.state).filter((id) => !redone.includes(id));
+  session.record({
+    type: "redo-requested",
+    task,
+    text: note.trim(),
+    shelf: result.shelf,
+    isInPlace: result.obstacle !== null,
+    only: [...begun, ...redone],
+    ...result.relatives,
+  });
+  const first = begun.length > 0 && `${some(begun)}, whose unfinished work is in the files`;
+  return [...describeRemoval(task, result), ...field("First", first), ""];
 }
 
 function refuseHopelessRedo(state: State, redone: string[]): void {

@@ -4,6 +4,7 @@ import { wantsConfinement } from "../../core/confinement.ts";
 import { UsageError } from "../../core/errors.ts";
 import { tryConfinement } from "../../engine/session/confinement-trial.ts";
 import { closePreviousRun, resumeRun } from "../../engine/session/launch.ts";
+import type { ProjectLock } from "../../engine/session/lock.ts";
 import {
   refuseImpossibleResume,
   refuseMissingLogin,
@@ -21,7 +22,12 @@ import { announce, runHost } from "./host.ts";
 import type { Invocation } from "./program.ts";
 import { currentProject, currentRun } from "./project.ts";
 
-export default async function resume({ args, flags }: Invocation): Promise<number> {
+export default function resume(invocation: Invocation): Promise<number> {
+  return resumeWithLock(invocation, undefined);
+}
+
+/** `lock` is the project's lock, if this command holds it already. */
+export async function resumeWithLock({ args, flags }: Invocation, lock: ProjectLock | undefined): Promise<number> {
   const { env } = process;
   const { project } = await currentProject();
   if (flags.queue || queuedRuns(project).some(({ runId }) => runId === args[0]))
@@ -40,7 +46,7 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
     return (await import("./temporal-run.ts")).resumeOnTemporal(run, settings, flags);
   }
 
-  const isLive = holder && !holder.parked && !state.ending;
+  const isLive = !lock && holder && !holder.parked && !state.ending;
   if (!isLive && mustDetach(flags)) return detach(flags);
   // A live run has tested confinement itself, and this terminal's environment may differ from the run's.
   if (!isLive || !wantsConfinement(state.settings)) settings = await tryConfinement({ input, settings, env });
@@ -61,8 +67,8 @@ export default async function resume({ args, flags }: Invocation): Promise<numbe
   }
 
   await refuseMissingLogin(input, settings, env);
-  const host = await runHost(flags);
-  if (!holder?.parked) await closePreviousRun(host, input.root, runId);
+  const host = { ...(await runHost(flags)), lock };
+  if (!lock && !holder?.parked) await closePreviousRun(host, input.root, runId);
   refuseUnfitAgents(settings, input.cwd, env);
   announce(runId, overviewAtResume(state, settings, agent.info), flags);
   return host.exitCode(

@@ -6,11 +6,13 @@ import { findTask } from "../../core/task-choice.ts";
 import { some } from "../../core/text.ts";
 import { pointOf } from "../../core/timeline.ts";
 import { Cancelled } from "../../engine/context.ts";
+import { withProjectLock } from "../../engine/session/lock.ts";
 import { rollBack } from "../../engine/session/rollback.ts";
 import { type Host, type Session, withSession } from "../../engine/session/session.ts";
 import { refuseOthersHeldWork, rollBackTask, type TaskRolledBack } from "../../engine/session/task-rollback.ts";
+import { tryTaskRollback } from "../../engine/session/trial-rollback.ts";
 import { refuseUnsoundCheckout } from "../../engine/work/sound-git.ts";
-import type { StoredRun } from "../../store/runs.ts";
+import { loadRun, type StoredRun } from "../../store/runs.ts";
 import { describeMoves } from "../../system/git/restore/obstacles.ts";
 import { field, type Line, print } from "../../ui/text/terminal.ts";
 import { UNSUPPORTED } from "../unsupported.ts";
@@ -32,18 +34,24 @@ export default async function rollback({ args, flags }: Invocation): Promise<num
   const { runId, tasks } = run.state;
   await refuseImpossibleRollback(run);
   const host = terminalHost();
+  // The run is read again, because someone may have resumed it during a trial.
+  const inSession = <T>(work: (session: Session) => Promise<T>): Promise<T | null> =>
+    withStoppedRun(host, loadRun(run.project, runId), (locked) => unlessCancelled(locked, run, work));
+  // A rollback that will be refused must not end a paused run first.
+  const endsPausedRun = run.holder && !run.holder.parked && run.state.phase === "paused";
   if (typeof flags.task === "string") {
     const { id } = findTask(tasks, flags.task);
     refuseOthersHeldWork(run.state, id);
-    const result = await withStoppedRun(host, run, (session) => rollBackTask(session, id));
+    if (endsPausedRun && (await tryTaskRollback(host, run, id).catch(asStopped)) === null)
+      return host.exitCode({ outcome: "cancelled" });
+    const result = await inSession((session) => rollBackTask(session, id));
     if (!result) return host.exitCode({ outcome: "cancelled" });
     const next = "ralph resume, to do it again; or ralph rollback --undo";
     print([...describeRemoval(id, result), ...field("Next", next)]);
     return 0;
   }
-  // A rollback that will be refused must not end a paused run first.
-  if (run.holder && run.state.phase === "paused") pointOf(run.events, iteration ?? "undo");
-  const result = await withStoppedRun(host, run, (session) => rollBack(session, iteration ?? "undo"));
+  if (endsPausedRun) pointOf(run.events, iteration ?? "undo");
+  const result = await inSession((session) => rollBack(session, iteration ?? "undo"));
   if (!result) return host.exitCode({ outcome: "cancelled" });
   const { ref, overwritten, unsaved, replaced, remaining } = result;
   const where =
@@ -79,38 +87,43 @@ export async function refuseImpossibleRollback({ state }: StoredRun): Promise<vo
   await refuseUnsoundCheckout(state, process.env);
 }
 
-/**
- * Opens a session on a run that is not at work. A paused run holds the lock that this needs, so it is ended first.
- * A `ralph cancel` that comes while the lock is held aborts `host.cancel`. Resolves to null if that cuts `work` short.
- */
-export async function withStoppedRun<T>(
-  host: Host,
-  run: StoredRun,
-  work: (session: Session) => Promise<T>,
-): Promise<T | null> {
+/** Holds the project's lock during `work`. A paused run has that lock, so it is ended first. */
+export async function withStoppedRun<T>(host: Host, run: StoredRun, work: (host: Host) => Promise<T>): Promise<T> {
   const { runId, input, phase } = run.state;
   if (run.holder && phase === "paused") {
     await stopLiveRun(run, run.holder);
     if (!run.holder.parked) print(["The paused run is stopped. `ralph resume` goes on with it."], process.stderr);
   }
+  const address = { root: input.root, runId, folder: run.folder, takesOver: phase === "paused" };
+  return withProjectLock(host, address, (lock) => work({ ...host, lock }));
+}
+
+/** Opens a session, in which `ralph cancel` aborts `host.cancel`. Resolves to null if a stop cuts `work` short. */
+export async function unlessCancelled<T>(
+  host: Host,
+  { state: { runId, input } }: StoredRun,
+  work: (session: Session) => Promise<T>,
+): Promise<T | null> {
   let opened: Session | undefined;
   const readInbox = (): void => {
     if (opened?.messages().some(({ kind }) => kind === "cancel")) host.cancel.abort(endings.cancelled("ralph cancel"));
   };
   const timer = setInterval(readInbox, INBOX_POLL_MS);
   try {
-    return await withSession(host, { root: input.root, runId, takesOver: phase === "paused" }, (session) => {
+    return await withSession(host, { root: input.root, runId }, (session) => {
       opened = session;
       return work(session);
-    });
-  } catch (error) {
-    if (!(error instanceof Cancelled)) throw error;
-    print(["Stopped before anything was rolled back."], process.stderr);
-    return null;
+    }).catch(asStopped);
   } finally {
     clearInterval(timer);
     readInbox();
   }
+}
+
+function asStopped(error: unknown): null {
+  if (!(error instanceof Cancelled)) throw error;
+  print(["Stopped before anything was rolled back."], process.stderr);
+  return null;
 }
 
 export function describeRemoval(id: string, result: TaskRolledBack): Line[] {

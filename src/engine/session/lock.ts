@@ -29,6 +29,7 @@ export async function withProjectLock<T>(
   { root, runId, folder, takesOver }: { root: string; runId: string; folder: string; takesOver?: boolean },
   work: (lock: ProjectLock) => Promise<T>,
 ): Promise<T> {
+  if (host.lock) return work(host.lock);
   const mark = (takesOver && parkedMark(projectFolder(ralphHome(host.env), root), runId)) || newOwnerMark();
   const { dead, takenOver, release } = await lockWorkTree(new Git(root, host.env), runId, mark);
   const lock: ProjectLock = { mark, folder, takenOver };

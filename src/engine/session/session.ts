@@ -42,6 +42,8 @@ export interface Host {
   /** Asks the person at the terminal, if there is one, and posts their reply to the run, unless `signal` aborts. */
   ask?(run: SteeredRun, signal: AbortSignal): Promise<AskResult>;
   custom?: Custom;
+  /** A command that opens several sessions holds this lock throughout, so that `ralph cancel` always finds it. */
+  lock?: ProjectLock | undefined;
 }
 
 /** A program can give the library an agent and a task source as code. The journal has only their names. */
@@ -86,7 +88,7 @@ export function withSession<T>(host: Host, address: RunAddress, work: (session: 
       const result = await work(session).finally(() => session.notifier.close());
       await session.sync.tidy(session);
       const { phase, agent } = journal.state;
-      if (phase === "running" || phase === "paused") lock.parkWith = agent.conversation;
+      lock.parkWith = phase === "running" || phase === "paused" ? agent.conversation : undefined;
       return result;
     } finally {
       journal.close();

@@ -12,6 +12,7 @@ import { readJournal } from "../../store/read.ts";
 import { refs } from "../../system/git/refs.ts";
 import { refuseOldGit } from "../../system/git/repository.ts";
 import { projectOfRun } from "../../system/home.ts";
+import type { Run } from "../context.ts";
 import { withPersonsEdits } from "../steps/baseline.ts";
 import { commitMessage } from "../work/commit-message.ts";
 import { restoreWithNested } from "../work/nested.ts";
@@ -31,6 +32,10 @@ export interface TaskRolledBack extends Pick<RolledBack, "ref" | "replaced" | "r
   relatives: Relatives;
 }
 
+interface Plan extends Pick<TaskRolledBack, "obstacle" | "relatives"> {
+  removal: Removal | null;
+}
+
 /**
  * Takes one task's work out by a new commit, and reopens the task. If the work cannot come out cleanly, it throws and
  * changes nothing, unless it `mayKeepWork`: then it only reopens the task.
@@ -43,29 +48,10 @@ export async function rollBackTask(run: Session, id: string, { mayKeepWork = fal
   // The run's own branch must first get the user's later commits, or the rollback could not reach theirs.
   if (deliversWork(run.state)) await run.sync.exchangeBranch(run);
   const saved = await takeFiles(run);
-  const project = projectOfRun(run.folder);
-  const changes = new NetChanges({ ...readJournal(run.folder), state: run.state, project }, snapshots.git);
-  const other = changes.closedElsewhere(id);
-  if (other) {
-    throw new UsageError(
-      `${id} was done by run ${other}, so run ${run.state.runId} cannot take it out. Nothing has changed.`,
-      `Name that run: ralph ${mayKeepWork ? `redo ${shellQuote(id)} --run ${other}` : `rollback ${other} --task ${shellQuote(id)}`}`,
-    );
-  }
-  const plan = await planRemoval(run, { task: id, changes, now: saved });
-  const [obstacle, removal] = plan && "obstacle" in plan ? [plan.obstacle, null] : [null, plan];
-  if (obstacle && !mayKeepWork) {
-    throw new UsageError(
-      `${id} cannot be taken out, because ${obstacle}. Nothing has changed.`,
-      `Roll back what builds on it first, or have the agent revise it in place: ralph redo ${shellQuote(id)} "NOTE"`,
-    );
-  }
-  if (!plan && !mayKeepWork && findTask(run.state.tasks, id).status === "open")
-    throw new UsageError(`${id} is open, and the files have no work of it.`, "There is nothing to roll back.");
+  const { removal, obstacle, relatives } = await planOrRefuse(run, id, saved, mayKeepWork);
   if (removal && (await differingPaths(run, saved, await snapshots.take())).length > 0)
     throw new UsageError("The project changed while the checks ran, so nothing was rolled back.", "Try again.");
 
-  const relatives = relativesOf(changes.historyOf(id), id);
   const to = { task: id, keepsWork: obstacle !== null, ...relatives };
   const reopened = reopenedBy(to);
   const ref = await keepForUndo(run, saved);
@@ -102,6 +88,30 @@ export async function rollBackTask(run: Session, id: string, { mayKeepWork = fal
   );
   const remaining = await syncRollback(run, { ...run.state, tasks });
   return { ref, replaced, remaining, shelf, obstacle, relatives, failingAnyway: removal?.failingAnyway ?? [] };
+}
+
+/** Finds out how a task's work comes out of the files `now`, and throws if it cannot. It changes nothing. */
+export async function planOrRefuse(run: Run, id: string, now: Snapshot, mayKeepWork = false): Promise<Plan> {
+  const project = projectOfRun(run.folder);
+  const changes = new NetChanges({ ...readJournal(run.folder), state: run.state, project }, run.snapshots.git);
+  const other = changes.closedElsewhere(id);
+  if (other) {
+    throw new UsageError(
+      `${id} was done by run ${other}, so run ${run.state.runId} cannot take it out. Nothing has changed.`,
+      `Name that run: ralph ${mayKeepWork ? `redo ${shellQuote(id)} --run ${other}` : `rollback ${other} --task ${shellQuote(id)}`}`,
+    );
+  }
+  const plan = await planRemoval(run, { task: id, changes, now });
+  const [obstacle, removal] = plan && "obstacle" in plan ? [plan.obstacle, null] : [null, plan];
+  if (obstacle && !mayKeepWork) {
+    throw new UsageError(
+      `${id} cannot be taken out, because ${obstacle}. Nothing has changed.`,
+      `Roll back what builds on it first, or have the agent revise it in place: ralph redo ${shellQuote(id)} "NOTE"`,
+    );
+  }
+  if (!plan && !mayKeepWork && findTask(run.state.tasks, id).status === "open")
+    throw new UsageError(`${id} is open, and the files have no work of it.`, "There is nothing to roll back.");
+  return { removal, obstacle, relatives: relativesOf(changes.historyOf(id), id) };
 }
 
 /** A rollback ends the wait for an approval, which must not let another task's work through. */

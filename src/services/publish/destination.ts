@@ -170,7 +170,7 @@ function otherPublications(
 ): (Publication & { project: string; runId: string })[] {
   const project = projectFolder(ralphHome(snapshots.git.env), state.input.root);
   const others = listRuns(project).filter((runId) => runId !== state.runId);
-  return others.sort().flatMap((runId) => {
+  return others.flatMap((runId) => {
     const publication = readRecord<Publication>(publicationFile(runFolder(project, runId)));
     return publication?.branch === branch && publication.tip ? { ...publication, project, runId } : [];
   });

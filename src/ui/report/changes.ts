@@ -1,8 +1,9 @@
 import { MachineError } from "../../core/errors.ts";
+import { groupBy } from "../../core/lists.ts";
 import { type Span, spanOf, timeline } from "../../core/timeline.ts";
 import { NetChanges, type TreePair } from "../../store/net-change.ts";
 import type { StoredRun } from "../../store/runs.ts";
-import { Git, reversed } from "../../system/git/git.ts";
+import { type Change, Git, reversed } from "../../system/git/git.ts";
 import { patchedTree } from "../../system/git/patched-tree.ts";
 import { readDiffs, type Window } from "./diffs.ts";
 import type { AttemptRecord } from "./history.ts";
@@ -37,7 +38,21 @@ export class DiffReader {
     const [, kind, name = ""] = /^(\w+) ?(.*)$/s.exec(subject) ?? [];
     if (kind === "attempt") return this.#treesOfAttempt(this.#records[Number(name)]);
     if (kind === "shelf") return this.#treesOfShelf(name);
-    return kind === "task" ? this.#net.ofTask(name) : this.#net.ofRun();
+    if (kind === "task") return this.#net.ofTask(name);
+    return this.#run.state.settings.prPerTask ? this.#treesOfBranches() : this.#net.ofRun();
+  }
+
+  /** Puts every branch's change in one diff. A file that several branches change is listed for each, as `BRANCH:PATH`. */
+  async #treesOfBranches(): Promise<TreePair> {
+    const git = new Git(this.#run.state.input.root, process.env);
+    const found: (Change & { branch: string })[] = [];
+    for (const { branch = "HEAD", trees } of await this.#net.ofBranches())
+      for (const change of trees ? await git.diff(trees.from, trees.to) : []) found.push({ ...change, branch });
+    const changes = [...groupBy(found, ({ path }) => path).values()].flatMap((same) =>
+      same.length === 1 ? same : same.map((change) => ({ ...change, path: `${change.branch}:${change.path}` })),
+    );
+    const empty = await git.treeOf(null);
+    return { from: await patchedTree(git, empty, changes.map(reversed)), to: await patchedTree(git, empty, changes) };
   }
 
   async #treesOfAttempt(record: AttemptRecord | undefined): Promise<TreePair | null> {

@@ -31,12 +31,25 @@ export interface Overview {
   unchecked?: string[];
   /** Ralph learns that a subscription pays for the agent only once the agent has run. */
   subscription: boolean;
+  /** These agents, such as a fallback, report no cost. */
+  unmetered?: string[];
 }
 
 /** Returns the lines that open a run: what Ralph found, and the limits in force. */
 export function banner(
   title: string,
-  { input, settings, agent, tasks, issues, checks, leftOut = [], unchecked = [], subscription }: Overview,
+  {
+    input,
+    settings,
+    agent,
+    tasks,
+    issues,
+    checks,
+    leftOut = [],
+    unchecked = [],
+    subscription,
+    unmetered = [],
+  }: Overview,
 ): Line[] {
   const { promise, promptText, promptFile, tasksFile } = input;
   const noChecks = settings.checks
@@ -97,6 +110,10 @@ export function banner(
       Hooks: Object.entries(settings.hooks).map(([name, hook]) => hook && oneLine(`${name}: ${hook}`, 200)),
       Billing: agent.billing,
       Limits: [describeLimits(settings, agent, subscription), describeTimeouts(settings, agent)],
+      Uncapped:
+        agent.reportsCost &&
+        settings.maxCostUsd !== 0 &&
+        unmetered.map((label) => `${label} reports no cost, so the cost cap does not count its calls`),
       Timer: describeTimer(settings, input),
       Context: agent.conversation && "grows with each iteration; /ralph-loop --fresh starts each one empty",
     }),

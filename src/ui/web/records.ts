@@ -64,10 +64,10 @@ export class States {
 
   /** Yields the project's other runs that can be read, with the newest first. */
   *beside({ project, run }: RunAddress, all: RunRecord[]): Generator<State> {
-    for (const other of all.toReversed()) {
-      const state = other.project === project && other.run !== run && ignoringErrors(() => this.of(other));
-      if (state) yield state;
-    }
+    const others = all.filter((other) => other.project === project && other.run !== run);
+    yield* others
+      .flatMap((other) => ignoringErrors(() => this.of(other)) ?? [])
+      .sort((a, b) => b.lastEventAt - a.lastEventAt);
   }
 }
 

@@ -2,6 +2,7 @@ import { upsertMemo } from "@temporalio/workflow";
 import type { Fact, JournalEvent } from "../../../core/events.ts";
 import { apply } from "../../../core/fold.ts";
 import { required, type State } from "../../../core/state.ts";
+import { upgrade, upgradeState } from "../../../store/upgrade.ts";
 import { JOURNAL_MEMO, type Page, type Start } from "../protocol.ts";
 
 /** Keeps the journal in the workflow's history. Readers take it from there, so they need no worker. */
@@ -12,7 +13,8 @@ export class WorkflowJournal {
   #unwritten: JournalEvent[] = [];
 
   constructor({ state, from, opening }: Start) {
-    this.#state = state;
+    // An earlier release may have made the input, which then lacks the settings that have been added since.
+    this.#state = state && upgradeState(state);
     this.length = from;
     for (const fact of opening) this.record(fact);
   }
@@ -24,7 +26,7 @@ export class WorkflowJournal {
   /** Every event gets the server's time, so the workers' clocks do not matter. */
   record(fact: Fact): void {
     const event = { ...fact, at: Date.now() };
-    this.#state = apply(this.#state, event);
+    this.#state = apply(this.#state, upgrade(event));
     this.#unwritten.push(event);
     this.length++;
   }

@@ -14,8 +14,8 @@ export function RunList(): VNode {
   useEffect(() => {
     document.title = "Runs · Ralph";
   }, []);
-  // A run's id sorts by its time.
-  const newest = (runs ?? []).toSorted((a, b) => b.run.localeCompare(a.run));
+  // A queued run's id is the time at which it was queued, which may be long before its start.
+  const newest = (runs ?? []).toSorted((a, b) => (b.startedAt ?? 0) - (a.startedAt ?? 0));
   const projects = [...new Set([...newest, ...queue].map(({ project }) => project))];
   const waiting = newest.filter(({ needs }) => needs > 0);
   const live = newest.filter(({ needs, isLive }) => isLive && needs === 0);
