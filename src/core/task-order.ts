@@ -69,16 +69,19 @@ function stuckTasks(tasks: readonly TrackedTask[], dependants: Map<string, strin
 function outOfTurn(tasks: readonly TrackedTask[], stuck: Set<string>): Set<string> {
   const usesMarks = tasks.some(({ parallel }) => parallel);
   const early = new Set<string>();
-  const above = new Map<number | undefined, { inStory: boolean; allMarked: boolean }>();
+  const areAllMarked = new Map<number | undefined, boolean>();
+  const [phases, outsideStories] = [new Set<number>(), new Set<number>()];
   for (const { id, phase, inStory = false, parallel = false } of tasks.filter(isOpen).filter(isRequired)) {
     if (stuck.has(id)) continue;
-    const own = above.get(phase);
-    const waitsForPhase = [...above].some(
-      ([other, { inStory: isStory }]) =>
-        phase !== undefined && other !== undefined && other !== phase && !(inStory && isStory),
-    );
-    if (waitsForPhase || (usesMarks && own && !(parallel && own.allMarked))) early.add(id);
-    above.set(phase, { inStory, allMarked: parallel && (own?.allMarked ?? true) });
+    const allMarked = areAllMarked.get(phase);
+    const awaited = inStory ? outsideStories : phases;
+    const waitsForPhase = phase !== undefined && awaited.size > Number(awaited.has(phase));
+    if (waitsForPhase || (usesMarks && allMarked !== undefined && !(parallel && allMarked))) early.add(id);
+    areAllMarked.set(phase, parallel && (allMarked ?? true));
+    if (phase === undefined) continue;
+    phases.add(phase);
+    if (inStory) outsideStories.delete(phase);
+    else outsideStories.add(phase);
   }
   return early;
 }

@@ -138,7 +138,9 @@ export function isRequired(task: Task): boolean {
 }
 
 export function byId<T extends Task>(tasks: readonly T[]): Map<string, T> {
-  return new Map(tasks.map((task) => [task.id, task]));
+  const found = new Map<string, T>();
+  for (const task of tasks) found.set(task.id, task);
+  return found;
 }
 
 export function readyTasks<T extends Task>(tasks: readonly T[]): T[] {
@@ -147,8 +149,10 @@ export function readyTasks<T extends Task>(tasks: readonly T[]): T[] {
 
 /** Returns the open tasks that wait for no other. */
 export function dueTasks<T extends Task>(tasks: readonly T[]): T[] {
-  const unfinished = new Set(tasks.filter(isUnfinished).map((task) => task.id));
-  return tasks.filter((task) => isOpen(task) && isRequired(task) && !task.dependsOn.some((id) => unfinished.has(id)));
+  const open = tasks.filter((task) => isOpen(task) && isRequired(task));
+  if (open.every(({ dependsOn }) => dependsOn.length === 0)) return open;
+  const unfinished = byId(tasks.filter(isUnfinished));
+  return open.filter((task) => !task.dependsOn.some((id) => unfinished.has(id)));
 }
 
 export function awaitsPerson(task: Task & Partial<Pick<TrackedTask, "question">>): boolean {
@@ -184,13 +188,12 @@ export function personsChanges(known: readonly Task[], left: readonly Task[], li
   const tracked = byId(known);
   const before = byId(left);
   const now = byId(listed);
-  const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
+  const same = (a: unknown, b: unknown): boolean => a === b || JSON.stringify(a) === JSON.stringify(b);
   const edited = listed.flatMap((task): Task[] => {
-    const old = tracked.get(task.id);
+    const [old, then] = [tracked.get(task.id), before.get(task.id)];
     if (!old) return [task];
-    const edits = Object.entries(bareTask(task)).filter(
-      ([key, value]) => !same(value, before.get(task.id)?.[key as keyof Task]),
-    );
+    if (old.status === task.status && task === then) return [];
+    const edits = Object.entries(bareTask(task)).filter(([key, value]) => !same(value, then?.[key as keyof Task]));
     const next = { ...bareTask(old), ...Object.fromEntries(edits), status: task.status };
     return same(next, bareTask(old)) ? [] : [next];
   });
@@ -213,7 +216,11 @@ export function agentsChanges(known: readonly Task[], listed: readonly Task[]): 
 
 export function withClosings(tasks: TrackedTask[], closings: readonly Closing[] = []): TrackedTask[] {
   const given = new Map(closings.map((closing) => [closing.task, closing]));
-  return given.size > 0 ? tasks.map((task) => ({ ...task, closed: given.get(task.id) ?? task.closed })) : tasks;
+  if (given.size === 0) return tasks;
+  return tasks.map((task) => {
+    const closed = given.get(task.id);
+    return closed ? { ...task, closed } : task;
+  });
 }
 
 function newOrder(known: readonly Task[], listed: readonly Task[]): string[] | null {

@@ -15,7 +15,8 @@ import {
 } from "../core/tasks.ts";
 import { withBounds } from "../gates/bounds/stated-bounds.ts";
 import { replaceFile } from "../system/files/record.ts";
-import type { Plan, TaskSource } from "../tasks/source.ts";
+import { withRecentResults } from "../tasks/common/recent.ts";
+import type { ListedTask, Plan, TaskSource } from "../tasks/source.ts";
 import { validatePlan } from "../tasks/sources.ts";
 
 /** This file, in `Run.own`, holds the copy of a tracker's issues. */
@@ -35,6 +36,7 @@ export class TaskList {
   readonly #source: TaskSource | null;
   readonly #run: Recorder;
   readonly #backupFile: string;
+  readonly #withBounds = withRecentResults(withBounds<ListedTask>);
 
   constructor(source: TaskSource | null, run: Recorder, backupFile: string) {
     this.#source = source;
@@ -45,7 +47,7 @@ export class TaskList {
   async read(text?: string): Promise<Plan> {
     const known = this.#run.state.tasks;
     const plan = (await this.#source?.read(known, text)) ?? NO_PLAN;
-    return { ...plan, tasks: withBounds(plan.tasks, known) };
+    return { ...plan, tasks: this.#withBounds(plan.tasks, known) };
   }
 
   /** Reads the list as it was before the iteration under way. */
@@ -176,6 +178,7 @@ export class TaskList {
     const { current, tasks } = this.#run.state;
     const subject = current?.job.kind === "task" ? current.job.task : current?.assessment?.evidence.claims.subject;
     const texts = textsBefore(await this.readAsLeft(), agentsPlan);
+    if (texts.size === 0) return;
     const unfinished = new Set(wanted.filter(isUnfinished).map(({ id }) => id));
     const changed = tasks.flatMap((task): Task[] => {
       const field = task.id === subject ? "usersText" : "earlierText";

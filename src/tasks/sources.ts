@@ -2,9 +2,10 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { UsageError } from "../core/errors.ts";
 import type { PinnedPlan } from "../core/settings.ts";
-import { findCycle, isUnfinished } from "../core/tasks.ts";
+import { findCycle, isUnfinished, type Task } from "../core/tasks.ts";
 import { findFiles } from "../system/files/paths.ts";
 import { OverLimit } from "./common/limits.ts";
+import { withRecentResults } from "./common/recent.ts";
 import { type FormatRow, formatOf } from "./formats.ts";
 import { ListFiles, pack, placeFinder, soleFile } from "./list-files.ts";
 import { BadLine, type Plan, type TaskFormat, type TaskSource } from "./source.ts";
@@ -48,12 +49,15 @@ export function openTaskSource(cwd: string, name: string, pinned?: PinnedPlan): 
       names.map((each) => join(dirname(name), each)),
     );
 
+  const readList = withRecentResults((list: string, known: readonly Task[], { read }: TaskFormat) =>
+    explaining(list, () => read(textOf(list), known)),
+  );
+
   return {
     async read(known, backup) {
       const list = backup ?? files.read();
       const { row, format } = choose(list);
-      const { read } = await format;
-      const { begin, tick, around, ...plan } = explaining(list, () => read(textOf(list), known));
+      const { begin, tick, around, ...plan } = readList(list, known, await format);
       const [locate, placeOf] = [locator(list), placeFinder(list)];
       const specsOf = (id: string | null): string[] => {
         const task = plan.tasks.find((each) => each.id === id);
@@ -64,7 +68,7 @@ export function openTaskSource(cwd: string, name: string, pinned?: PinnedPlan): 
       const hasProgressFile = existsSync(join(dirname(files.path), PROGRESS_FILE));
       return {
         ...plan,
-        tasks: plan.tasks.map((task) => ({ ...task, line: placeOf(task.line).line })),
+        tasks: soleFile(list) ? plan.tasks : plan.tasks.map((task) => ({ ...task, line: placeOf(task.line).line })),
         notices: plan.notices.map(locate),
         unread: plan.unread?.map(locate) ?? [],
         backup: list,

@@ -14,11 +14,13 @@ const SEPARATOR = /[,;，；、&]|\band\b/;
 /** The first id ends in a digit, which tells the hyphen of a range from that of `US-001`. */
 const RANGE = /^(.{0,30}?\d[a-z]?)(?: ?(?:\.\.|[-–—]) ?| to | through )(.{1,30})$/;
 
+export type Dependencies = Pick<ListedTask, "dependsOn" | "unknownDependencies">;
+
 /** Resolves the names in dependencies to ids. `known` tasks count, since a finished task may have been removed. */
-export function resolveDependencies<T extends Target & Pick<Fields, "depends" | "mentions">>(
-  tasks: T[],
+export function resolveDependencies(
+  tasks: (Target & Pick<Fields, "depends" | "mentions">)[],
   known: readonly Task[],
-): (T & Pick<ListedTask, "dependsOn" | "unknownDependencies">)[] {
+): (Pick<Task, "id"> & Dependencies)[] {
   const isNeeded = tasks.some(({ depends, mentions }) => depends.length + mentions.length > 0);
   const index = isNeeded ? new TaskIndex(tasks, known) : null;
   return tasks.map((task) => {
@@ -26,15 +28,16 @@ export function resolveDependencies<T extends Target & Pick<Fields, "depends" | 
     const mentioned = task.mentions.flatMap((list) => index?.findList(list) ?? []);
     index?.prefer(task);
     return {
+      id: task.id,
       dependsOn: [...new Set([...required, ...mentioned].flatMap(({ ids }) => ids))],
       unknownDependencies: required.flatMap(({ name, ids }) => (ids.length > 0 ? [] : clip(name, 100))),
-      ...task,
     };
   });
 }
 
 /** Makes the tasks of each stage wait for the nearest stage before it that has unfinished tasks. */
 export function withStages<T extends Task>(tasks: T[], stages: T[][]): T[] {
+  if (stages.length === 0) return tasks;
   const awaited = new Map<T, string[]>();
   let before: string[] = [];
   let total = 0;

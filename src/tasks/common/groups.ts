@@ -24,9 +24,9 @@ export interface Family<T> {
  * one on its members. A `known` task never turns into a group, or adding a child to it would pass for finishing it.
  */
 export function separateGroups<T extends Task>(listed: T[], known: readonly Task[], family: Family<T>): Grouped<T> {
+  if (!listed.some(family.parentOf)) return { tasks: listed, groups: [] };
   const ancestors = new Map(listed.map((task) => [task, ancestorsOf(task, family)]));
   const links = [...ancestors].flatMap(([task, above]) => above.map(({ id }) => ({ id, task })));
-  if (links.length === 0) return { tasks: listed, groups: [] };
   const linksBelow = groupBy(links, ({ id }) => id);
   const below = (id: string): T[] => linksBelow.get(id)?.map(({ task }) => task) ?? [];
   const knownTasks = byId(known);
@@ -66,6 +66,7 @@ export function groupChanges<T extends Task>(
   before: Grouped<T>,
   goals: Map<string, Task>,
 ): [T, TaskStatus][] {
+  if (now.groups.length === 0) return [];
   const [listed, earlier] = [byId(now.tasks), byId([...before.tasks, ...before.groups.map(({ head }) => head)])];
   const isLeft = (task: Task | undefined): boolean => task !== undefined && isUnfinished(task);
   return now.groups.flatMap(({ head, members }): [T, TaskStatus][] => {

@@ -1,40 +1,50 @@
 import { groupBy } from "../../core/lists.ts";
 import type { Task } from "../../core/tasks.ts";
 import { isSettled } from "./boxes.ts";
-import { matchKnownTasks } from "./match.ts";
+import { type Comparable, matchKnownTasks } from "./match.ts";
 import { isOwnId, slug } from "./titles.ts";
 
-export interface Unidentified extends Pick<Task, "title" | "status" | "check"> {
-  /** `ownId` is the id that the task's author gave it, if any. */
+interface Unidentified extends Pick<Task, "title" | "status" | "check"> {
   ownId: string | null;
   section: string | null;
+}
+
+export interface Identities {
+  ids: string[];
+  /** The tasks at these indexes look like others, so their statuses help to match them. No other status counts. */
+  toldByStatus: { drafts: number[]; known: number[] };
 }
 
 /**
  * Gives each task an id: that of the known task that it matches, else its own, else one made from its title. Equal
  * titles under different headings become `title@heading`, and an id that is still taken gains `~2`, `~3` and so on.
  */
-export function identify<T extends Unidentified>(drafts: T[], known: readonly Task[]): (T & { id: string })[] {
+export function identify(drafts: readonly Unidentified[], known: readonly Task[]): Identities {
   const sections = new Map(
     [...new Set(drafts.map(({ section }) => section))].map((name) => [name, name && slug(name)]),
   );
-  const listed = drafts.map((task) => ({ task, place: sections.get(task.section) ?? null, ...task }));
+  const listed = drafts.map(({ title, status, check, ownId, section }) => {
+    return { title, status, check, ownId, place: sections.get(section) ?? null };
+  });
   const ownIds = new Set(drafts.map(({ ownId }) => ownId));
-  const matches = matchKnownTasks(
-    listed,
-    known.map(({ id, title, status, check }) => ({ id, title, status, check, ...partsOfId(id, ownIds) })),
-  );
+  const earlier = known.map(({ id, title, status, check }) => {
+    const { ownId, place } = partsOfId(id, ownIds);
+    return { id, title, status, check, ownId, place };
+  });
+  const { pairs, alike } = matchKnownTasks(listed, earlier);
 
   const stems = listed.map((line) => ({ line, stem: line.ownId ?? slug(line.title) }));
   const inSeveralSections = new Set<string>();
-  for (const [stem, alike] of groupBy(stems, ({ stem }) => stem)) {
-    if (alike.some(({ line }) => line.place !== alike[0]?.line.place)) inSeveralSections.add(stem);
+  for (const [stem, same] of groupBy(stems, ({ stem }) => stem)) {
+    if (same.some(({ line }) => line.place !== same[0]?.line.place)) inSeveralSections.add(stem);
   }
   const unusedId = idMaker(known);
-  return stems.map(({ line, stem }) => {
+  const ids = stems.map(({ line, stem }) => {
     const placed = line.place && !line.ownId && inSeveralSections.has(stem) ? `${stem}@${line.place}` : stem;
-    return { id: matches.get(line)?.id ?? unusedId(placed), ...line.task };
+    return pairs.get(line)?.id ?? unusedId(placed);
   });
+  const indexes = (all: Comparable[]): number[] => [...all.keys()].filter((at) => alike.has(all[at] as Comparable));
+  return { ids, toldByStatus: { drafts: indexes(listed), known: indexes(earlier) } };
 }
 
 /** An `id` key may hold any text, so an id is also a task's own when the list gives it as one. */

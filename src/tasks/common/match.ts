@@ -15,16 +15,24 @@ type KeyOf = (task: Comparable) => string | null;
 
 /**
  * Matches each listed task to a known one, the surest matches first. A doubtful match is not made: the listed task then
- * counts as new and the known one as missing, which costs an iteration but never ticks the wrong line.
+ * counts as new and the known one as missing, which costs an iteration but never ticks the wrong line. Only the
+ * statuses of the tasks in `alike` can have swayed the result.
  */
-export function matchKnownTasks<L extends Comparable, K extends Comparable>(listed: L[], known: K[]): Map<L, K> {
+export function matchKnownTasks<L extends Comparable, K extends Comparable>(
+  listed: L[],
+  known: K[],
+): { pairs: Map<L, K>; alike: Set<Comparable> } {
   const pairs = new Map<L, K>();
-  if (known.length === 0) return pairs;
+  const alike = new Set<Comparable>();
+  if (known.length === 0) return { pairs, alike };
   const unpaired = new Set(known);
   const match = (keyOf: KeyOf, pairUp: (lines: L[], tasks: K[]) => [L, K][]): void => {
-    const tasks = groupBy(unpaired, keyOf);
+    if (unpaired.size === 0 || pairs.size === listed.length) return;
+    const groups = groupBy(unpaired, keyOf);
     for (const [key, lines] of groupBy(listed, (line) => (pairs.has(line) ? null : keyOf(line)))) {
-      for (const [line, task] of pairUp(lines, tasks.get(key) ?? [])) {
+      const tasks = groups.get(key) ?? [];
+      if (tasks.length > 0 && lines.length + tasks.length > 2) for (const each of [...lines, ...tasks]) alike.add(each);
+      for (const [line, task] of pairUp(lines, tasks)) {
         pairs.set(line, task);
         unpaired.delete(task);
       }
@@ -58,15 +66,17 @@ export function matchKnownTasks<L extends Comparable, K extends Comparable>(list
   );
 
   // This pass handles any other note that came with a tick. The line is ticked already, so no wrong line can be.
-  const ticked = listed.filter((line) => !pairs.has(line) && line.status === "done" && !line.ownId);
+  const unnamed = listed.filter((line) => !pairs.has(line) && !line.ownId);
+  const ticked = unnamed.filter(({ status }) => status === "done");
   const left = [...unpaired].filter(({ ownId }) => !ownId).sort((a, b) => b.title.length - a.title.length);
-  if (ticked.length * left.length > MOST_COMPARISONS) return pairs;
+  if (left.length > 0) for (const line of unnamed) alike.add(line);
+  if (ticked.length * left.length > MOST_COMPARISONS) return { pairs, alike };
   const words = new Map([...ticked, ...left].map((task) => [task, wordsOf(task.title)]));
   for (const line of ticked) {
     const at = left.findIndex((task) => isAmong(words.get(task) ?? [], words.get(line) ?? []));
     for (const task of at < 0 ? [] : left.splice(at, 1)) pairs.set(line, task);
   }
-  return pairs;
+  return { pairs, alike };
 }
 
 function wordsOf(title: string): string[] {

@@ -1,22 +1,14 @@
 import { groupBy } from "../../core/lists.ts";
 import { byId, type Task } from "../../core/tasks.ts";
-import {
-  type Box,
-  type BoxStatus,
-  isSettled,
-  MARK_OF,
-  statusOfBoxes,
-  withMark,
-  withoutMark,
-  wording,
-} from "../common/boxes.ts";
+import { type Box, type BoxStatus, isSettled, MARK_OF, statusOfBoxes, withMark, wording } from "../common/boxes.ts";
+import { listedTask } from "../common/drafts.ts";
 import { groupChanges } from "../common/groups.ts";
 import { stillCurrent } from "../common/identity.ts";
 import { isOwnId, normalTitle, titleVariants } from "../common/titles.ts";
 import { BadLine, type TaskFormat } from "../source.ts";
 import { insertTasks } from "./insert.ts";
-import { type Block, DONE_REMARK, hasBoxes, isOptional } from "./outline.ts";
-import { isTicked, type MarkdownTask, type Parsed, parseMarkdown, type Style } from "./parse.ts";
+import { type Block, hasBoxes, isOptional, isTicked, withRemark } from "./outline.ts";
+import { type MarkdownTask, markdownParser, type Parsed, type Style } from "./parse.ts";
 import { restoreTasks } from "./restore.ts";
 import { doneMark } from "./spec-kit.ts";
 import { withStatus } from "./status-line.ts";
@@ -32,31 +24,27 @@ export const kiroFormat = formatFor({
 });
 
 function formatFor(style: Style): TaskFormat {
+  const parse = markdownParser(style);
   return {
     read(text, known) {
-      const parsed = parseMarkdown(text, known, style);
-      const { lines, tasks, notices, unread, checks, criteria, unclosed } = parsed;
+      const parsed = parse(text, known);
+      const { content, tasks, notices, unread, checks, criteria, unclosed } = parsed;
       if (unclosed !== null)
         throw new BadLine(unclosed + 1, "this code or comment is never closed, and hides open boxes", "Close it.");
-      const unmarked = lines.map(withoutMark);
-      for (const { start, remark, statusLine } of tasks.map(({ block }) => block)) {
-        if (remark) unmarked[start] = withRemark(lines[start], "");
-        if (statusLine) unmarked[statusLine.line] = withStatus(lines[statusLine.line], "");
-      }
       return {
-        tasks: tasks.map(({ block: _, ...task }) => task),
+        tasks: tasks.map((task) => listedTask(task, task)),
         notices,
         unread,
         pinned: { checks, criteria: criteria.open },
-        content: unmarked.join(""),
+        content,
         begin: `mark it \`[${style.marks?.["in-progress"] ?? MARK_OF["in-progress"]}]\``,
         tick: "tick it",
         around: (id) => markdownAround(parsed, id),
       };
     },
-    edit: (text, wanted, backup) => editMarkdown(text, wanted, backup, style),
+    edit: (text, wanted, backup) => editMarkdown(text, wanted, backup, style, parse),
     insert(text, known, drafts, before) {
-      const lines = insertTasks(parseMarkdown(text, known, style), drafts, before);
+      const lines = insertTasks(parse(text, known), drafts, before);
       return lines && (text.startsWith("\ufeff") ? "\ufeff" : "") + lines.join("");
     },
   };
@@ -66,12 +54,18 @@ function formatFor(style: Style): TaskFormat {
  * Returns `text` with each task in its wanted status. Only marks change, except that an unfinished task which was
  * removed or made optional is restored from `backup`.
  */
-export function editMarkdown(text: string, wanted: readonly Task[], backup: string | null, style: Style = {}): string {
-  const before = parseMarkdown(backup ?? text, wanted, style);
+export function editMarkdown(
+  text: string,
+  wanted: readonly Task[],
+  backup: string | null,
+  style: Style = {},
+  parse = markdownParser(style),
+): string {
+  const before = parse(backup ?? text, wanted);
   const earlier = byId(before.tasks);
   const current = stillCurrent(wanted, earlier);
-  const edited = backup === null || backup === text ? before : parseMarkdown(text, current, style);
-  const now = restoreTasks(edited, before, current);
+  const edited = backup === null || backup === text ? before : parse(text, current);
+  const now = restoreTasks(edited, before, current, parse);
 
   const goals = byId(current);
   const lines = [...now.lines];
@@ -107,12 +101,6 @@ export function editMarkdown(text: string, wanted: readonly Task[], backup: stri
     if (block.box && status !== "optional") setMark(block.box, status);
   for (const box of newlyTickedCriteria(now, before)) setMark(box, "open");
   return (text.startsWith("\ufeff") ? "\ufeff" : "") + lines.join("");
-}
-
-/** Replaces a heading's remark, or adds one. */
-function withRemark(line: string | undefined, remark: string): string {
-  const bare = (line ?? "").replace(DONE_REMARK, "");
-  return bare.trimEnd() + remark + bare.slice(bare.trimEnd().length);
 }
 
 function isReworded({ id, title }: Task, old: Task): boolean {

@@ -19,14 +19,15 @@ const VERIFY = /^\s*[-*+]\s+\W{0,2}verify\W{0,2}[:：]/i;
 const CRITERIA = /\b(?:success|acceptance) criteria\b|\bdefinition of done\b/i;
 const MOST_NOTICES = 100;
 
-/** Reports lines that look like a task or a field but are neither, and `open` tasks that may surprise their author. */
-export function findNotices(
-  lines: string[],
-  tokens: Token[],
-  { blocks, headings }: Outline,
-  open: Block[],
-): { notices: string[]; unread: string[] } {
-  const notices = new Map(openTaskNotices(lines, open));
+/** Each notice is paired with its line, which counts from 0. `unread` has those about what looks like open work. */
+export interface LineNotices {
+  notices: Map<number, string>;
+  unread: [number, string][];
+}
+
+/** Reports lines that look like a task or a field but are neither. */
+export function findNotices(lines: string[], tokens: Token[], { blocks, headings }: Outline): LineNotices {
+  const notices = new Map<number, string>();
   const understood = new Set(
     headings.flatMap(({ start, text }) => (text && findBox(lines[start] ?? "", 0) ? start : [])),
   );
@@ -71,12 +72,14 @@ export function findNotices(
     const isPart = inTask.get(line)?.isHeading === false && /^\s/.test(text);
     if (!isOptional && !isPart && looksOpen(text)) unread.push([line, notice]);
   }
-  const worded = (found: [number, string][]): string[] =>
-    found
-      .sort(([a], [b]) => a - b)
-      .slice(0, MOST_NOTICES)
-      .map(([line, notice]) => `line ${line + 1}: ${notice}`);
-  return { notices: worded([...notices]), unread: worded(unread) };
+  return { notices, unread };
+}
+
+export function worded(notices: Iterable<[number, string]>): string[] {
+  return [...notices]
+    .sort(([a], [b]) => a - b)
+    .slice(0, MOST_NOTICES)
+    .map(([line, notice]) => `line ${line + 1}: ${notice}`);
 }
 
 /** Returns true for a box that is not ticked and has something to do after it. */
@@ -87,13 +90,17 @@ function looksOpen(text: string): boolean {
 }
 
 /** Reports what Ralph will do with open tasks where their author may expect something else. */
-function openTaskNotices(lines: string[], open: Block[]): [number, string][] {
-  const found = [...new Set(open.flatMap(headingsOver))].flatMap(({ start, text }): [number, string][] => {
-    if (CRITERIA.test(text)) return [[start, "the open boxes under this heading are run as tasks, like any others"]];
-    if (!/\boptional\b/i.test(text)) return [];
-    return [[start, 'the open boxes under this heading are run: only one named just "Optional" holds them back']];
-  });
-  const verify = open.flatMap(({ items }) => items).find((line) => VERIFY.test(lines[line] ?? ""));
+export function openTaskNotices(lines: string[], open: Block[]): [number, string][] {
+  const sections = [...new Set(open.map(({ section }) => section))];
+  const found = [...new Set(sections.flatMap((section) => headingsOver({ section })))].flatMap(
+    ({ start, text }): [number, string][] => {
+      if (CRITERIA.test(text)) return [[start, "the open boxes under this heading are run as tasks, like any others"]];
+      if (!/\boptional\b/i.test(text)) return [];
+      return [[start, 'the open boxes under this heading are run: only one named just "Optional" holds them back']];
+    },
+  );
+  const isVerify = (line: number): boolean => VERIFY.test(lines[line] ?? "");
+  const verify = open.find(({ items }) => items.some(isVerify))?.items.find(isVerify);
   if (verify !== undefined) found.push([verify, 'the agent reads "Verify:" lines, but Ralph runs only "check:" lines']);
   return found;
 }

@@ -58,7 +58,7 @@ const ITERATION_HEADING = /^Iteration \d[\w.]*:/;
 const RALPHEX_HEADING = "Validation Commands";
 const DONE_WORD = "(?:done|completed?|finished)";
 /** A bare word is a remark only after a dash, since a title may well end in "complete". */
-export const DONE_REMARK = new RegExp(
+const DONE_REMARK = new RegExp(
   String.raw`[ \t](?:[-–—] )?\*{0,2}(?:[✅✓✔☑]\ufe0f?(?: ?\*{0,2}\(?${DONE_WORD}\)?)?|[(\[](?:[✅✓✔☑]\ufe0f? ?)?${DONE_WORD}[)\]]|(?<=[-–—] \*{0,2})${DONE_WORD})\*{0,2}(?: ?[✅✓✔☑]\ufe0f?)?(?: \([^()]{0,60}\))?(?=\s*$)`,
   "iu",
 );
@@ -184,6 +184,16 @@ function textAfter(box: Box, lines: string[]): string {
 
 export function hasBoxes({ box, steps }: Block): boolean {
   return box !== null || steps.length > 0;
+}
+
+export function isTicked({ box, remark, statusLine }: Block): boolean {
+  return remark !== null || statusLine?.isDone === true || box?.status === "done";
+}
+
+/** Replaces a heading's remark, or adds one. */
+export function withRemark(line: string | undefined, remark: string): string {
+  const bare = (line ?? "").replace(DONE_REMARK, "");
+  return bare.trimEnd() + remark + bare.slice(bare.trimEnd().length);
 }
 
 export function isOptional({ box, section }: Block): boolean {

@@ -2,18 +2,19 @@ import { byId, isUnfinished, type Task } from "../../core/tasks.ts";
 import { findBox, wording } from "../common/boxes.ts";
 import { joinLines } from "../common/lines.ts";
 import { type Heading, headingsOver, isOptional, type Span } from "./outline.ts";
-import { type MarkdownTask, type Parsed, parseMarkdown } from "./parse.ts";
+import type { MarkdownTask, Parse, Parsed } from "./parse.ts";
 import { reinsert } from "./reinsert.ts";
 
 /** Restores to `edited` the unfinished tasks of `before` that have since been removed, hidden or made optional. */
-export function restoreTasks(edited: Parsed, before: Parsed, wanted: readonly Task[]): Parsed {
+export function restoreTasks(edited: Parsed, before: Parsed, wanted: readonly Task[], parse: Parse): Parsed {
+  if (edited === before) return edited;
   const unfinished = byId(wanted.filter(isUnfinished));
   const required = before.tasks.filter((task) => unfinished.has(task.id) && !isOptional(task.block));
   const lostIn = ({ tasks }: Parsed): MarkdownTask[] => {
     const present = byId(tasks.filter((task) => !isOptional(task.block)));
     return required.filter(({ id }) => !present.has(id));
   };
-  const reread = (lines: string[]): Parsed => parseMarkdown(joinLines(lines), wanted, before.style);
+  const reread = (lines: string[]): Parsed => parse(joinLines(lines), wanted);
 
   if (lostIn(edited).length === 0) return edited;
   const renamed = reread(restoreHeadings(edited, before, lostIn(edited)));

@@ -29,17 +29,21 @@ export interface Criteria {
 export function findCriteria(lines: string[], { blocks, headings }: Outline, known: readonly Task[]): Criteria {
   const named = new Set(headings.filter(({ text, optional }) => !optional && CRITERIA.test(text)));
   if (named.size === 0) return { blocks: new Set(), open: [] };
-  const sectionOver = (place: Pick<Block, "section">): Heading | undefined =>
-    headingsOver(place).findLast((heading) => named.has(heading));
-  const tasks = blocks.filter((block) => !sectionOver(block));
-  const withTasks = new Set(tasks.flatMap((block) => [null, ...headingsOver(block)]));
-  const titles = new Set(known.map(({ title }) => normalTitle(title)));
+  const outermost = new Map(
+    headings.map((section) => [section, headingsOver({ section }).findLast((heading) => named.has(heading))]),
+  );
+  const sectionOver = ({ section }: Pick<Block, "section">): Heading | undefined =>
+    section ? outermost.get(section) : undefined;
+  const others = [...new Set(blocks.filter((block) => !sectionOver(block)).map(({ section }) => section))];
+  const withTasks = new Set(others.flatMap((section) => [null, ...headingsOver({ section })]));
+  const inside = blocks.filter(sectionOver);
+  const titles = new Set(inside.length > 0 ? known.map(({ title }) => normalTitle(title)) : []);
   const isTask = ({ text, isHeading }: Block): boolean => isHeading || titles.has(normalTitle(splitId(text).title));
-  const refused = new Set(blocks.filter(isTask).map(sectionOver));
+  const refused = new Set(inside.filter(isTask).map(sectionOver));
   const holdsCriteria = (heading: Heading | undefined): heading is Heading =>
     heading !== undefined && withTasks.has(heading.parent) && !refused.has(heading);
 
-  const boxed = blocks.filter((block) => holdsCriteria(sectionOver(block)));
+  const boxed = inside.filter((block) => holdsCriteria(sectionOver(block)));
   const plain = headings.flatMap((section) => {
     const heading = sectionOver({ section });
     // Plain items under a phase describe that phase, which may have been finished long ago.

@@ -1,9 +1,11 @@
 import { applyEdits, type Edit, insertion } from "../../core/edits.ts";
 import { byId, isUnfinished, type Task } from "../../core/tasks.ts";
 import { withoutBom } from "../../system/files/text-file.ts";
+import { listedTask } from "../common/drafts.ts";
 import { groupChanges } from "../common/groups.ts";
 import { stillCurrent } from "../common/identity.ts";
 import { lineEnding } from "../common/lines.ts";
+import { withRecentResults } from "../common/recent.ts";
 import { pack, unpack } from "../list-files.ts";
 import { BadLine, type Surroundings, type TaskFormat } from "../source.ts";
 import { type Dialect, generic } from "./dialects.ts";
@@ -11,28 +13,23 @@ import type { Entry } from "./entries.ts";
 import { insertEntries } from "./insert.ts";
 import { findConventions, markEntry } from "./marks.ts";
 import { blanksBefore, gapBefore, lineEnd, lineFinder, lineStart } from "./offsets.ts";
-import { type EntryTask, isTickedEarly, type Parsed, parseEntries } from "./parse.ts";
+import { type EntryTask, entriesParser, isTickedEarly, type Parse, type Parsed } from "./parse.ts";
 import { OWN_KEY } from "./status.ts";
 import { dataAround } from "./surroundings.ts";
-import { asJson, ParseError, type Parser, tryParse, type Value } from "./tree.ts";
-
-type Parse = (text: string, known: readonly Task[]) => Parsed;
+import { asJson, ParseError, type Parser, tryParse } from "./tree.ts";
 
 /** Parses an edited text. It returns null if there is no text, or if the edit has broken it. */
 type Reread = (text: string | null) => Parsed | null;
 
-/** The cache holds the file as it is, as the run left it, and as it is about to be. */
-const CACHE_SIZE = 3;
-
 /** Makes the format for task lists in JSON or YAML, whichever `read` parses. */
 export function structuredFormat(read: Parser, dialect = generic): TaskFormat {
-  const parser = cached(read);
-  const parse: Parse = (text, known) => parseEntries(text, parser, dialect, known);
+  const parser = withRecentResults(read);
+  const parse = entriesParser(parser, dialect);
   return {
     read(saved, known) {
       const text = withoutBom(saved);
       const parsed = withLineNumbers(text, () => parse(text, known));
-      const tasks = parsed.tasks.map(({ entry: _, ...task }) => task);
+      const tasks = parsed.tasks.map((task) => listedTask(task, task));
       const around = (id: string): Surroundings => dataAround(parsed, dialect.hasNoPreamble ? null : parser(text), id);
       return { tasks, notices: parsed.notices, content: contentOf(parsed), around, ...howToMark(parsed, dialect) };
     },
@@ -76,16 +73,6 @@ function howToMark({ tasks }: Parsed, dialect: Dialect): { begin: string; tick: 
   return {
     begin: `set its \`${begun ? key : OWN_KEY}\` to \`${begun ?? "in-progress"}\``,
     tick: `set its \`${key}\` to \`${value}\`${steps}`,
-  };
-}
-
-/** An iteration reads the same text several times, and YAML is slow to parse. */
-function cached(read: Parser): Parser {
-  let recent: { text: string; value: Value | null }[] = [];
-  return (text) => {
-    const found = recent.find((each) => each.text === text) ?? { text, value: read(text) };
-    recent = [found, ...recent.filter((each) => each !== found)].slice(0, CACHE_SIZE);
-    return found.value;
   };
 }
 

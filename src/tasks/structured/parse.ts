@@ -1,11 +1,12 @@
 import { groupBy } from "../../core/lists.ts";
 import { byId, type Task } from "../../core/tasks.ts";
 import { count, oneLine } from "../../core/text.ts";
-import { resolveDependencies, withStages } from "../common/dependencies.ts";
-import { type Field, type Fields, gateNotices, gatherFields } from "../common/fields.ts";
+import { withStages } from "../common/dependencies.ts";
+import { type Draft, type Linker, newLinker } from "../common/drafts.ts";
+import { type Field, gateNotices, gatherFields } from "../common/fields.ts";
 import { type Grouped, inFileOrder, openStepNotices, separateGroups, withEarlierTick } from "../common/groups.ts";
-import { identify } from "../common/identity.ts";
 import { LIMITS, OverLimit } from "../common/limits.ts";
+import { withRecentResults } from "../common/recent.ts";
 import { MAX_TITLE, splitId } from "../common/titles.ts";
 import type { ListedTask } from "../source.ts";
 import type { Dialect } from "./dialects.ts";
@@ -24,8 +25,8 @@ export interface Parsed extends Grouped<EntryTask> {
   notices: string[];
 }
 
-interface Draft extends Fields, Pick<ListedTask, "title" | "status" | "text"> {
-  ownId: string | null;
+interface EntryDraft extends Draft {
+  entry: Entry;
   priority: number;
   /** The group is the task's `parallel_group`, and counts only if it is above 0. */
   group: number;
@@ -43,24 +44,42 @@ const FIELDS = new Map([
   ...["dependencies", "deps"].map((name): [string, string] => [name, "mentions"]),
 ]);
 
-export function parseEntries(text: string, parser: Parser, dialect: Dialect, known: readonly Task[]): Parsed {
-  const lineOf = lineFinder(text);
-  const entries = dialect.entries(parser(text));
-  if (entries.length > LIMITS.entries) throw new OverLimit(`has more than ${count(LIMITS.entries, "task")}`);
-  const drafts = entries
-    .map((entry) => ({ entry, section: entry.list.section, line: lineOf(entry.from), ...readTask(entry) }))
-    .sort((a, b) => a.priority - b.priority);
-  const before = byId(known);
-  const listed = resolveDependencies(identify(drafts, known), known).map((task) =>
-    dialect.ignoresOpenSteps && isTickedEarly(task.entry) ? withEarlierTick(task, before.get(task.id)) : task,
-  );
+export type Parse = (text: string, known: readonly Task[]) => Parsed;
 
-  const batches = [...groupBy(listed, ({ group }) => (group > 0 ? group : null))].sort(([a], [b]) => a - b);
-  const staged = withStages(
-    listed,
-    batches.map(([, members]) => members),
-  ).map(({ ownId, depends, mentions, gateNotice, priority, group, ...task }): EntryTask => task);
-  const named = new Map(staged.map((task) => [task.id.toLowerCase(), task]));
+/** The parser reads a text's entries once, however often it is asked for that text. */
+export function entriesParser(parser: Parser, dialect: Dialect): Parse {
+  const link = newLinker();
+  const read = withRecentResults((text: string) => {
+    const lineOf = lineFinder(text);
+    const entries = dialect.entries(parser(text));
+    if (entries.length > LIMITS.entries) throw new OverLimit(`has more than ${count(LIMITS.entries, "task")}`);
+    const drafts = entries.map((entry) => draftOf(entry, lineOf(entry.from)));
+    return { text, drafts: drafts.sort((a, b) => a.priority - b.priority) };
+  });
+  return (text, known) => findTasks(read(text), known, link, dialect);
+}
+
+function findTasks(
+  { text, drafts }: { text: string; drafts: EntryDraft[] },
+  known: readonly Task[],
+  link: Linker,
+  dialect: Dialect,
+): Parsed {
+  let before: Map<string, Task> | undefined;
+  const listed = (link(drafts, known) as EntryTask[]).map((task, at) => {
+    task.entry = drafts[at]?.entry as Entry;
+    if (!dialect.ignoresOpenSteps || !isTickedEarly(task.entry)) return task;
+    before ??= byId(known);
+    return withEarlierTick(task, before.get(task.id));
+  });
+
+  const batches = groupBy(drafts.entries(), ([, { group }]) => (group > 0 ? group : null));
+  const stages = [...batches]
+    .sort(([a], [b]) => a - b)
+    .map(([, members]) => members.map(([at]) => listed[at] as EntryTask));
+  const staged = withStages(listed, stages);
+  const hasParents = drafts.some(({ entry }) => entry.kind === "keyed" && entry.parent);
+  const named = new Map(hasParents ? staged.map((task) => [task.id.toLowerCase(), task]) : []);
   const { tasks, groups } = separateGroups(staged, known, {
     parentOf: ({ entry }) =>
       entry.kind === "keyed" && entry.parent ? named.get(entry.parent.toLowerCase()) : undefined,
@@ -76,10 +95,12 @@ export function isTickedEarly(entry: Entry): boolean {
   return entry.kind === "keyed" && entry.openSteps.length > 0 && statusOfPairs(entry) === "done";
 }
 
-function readTask(entry: Entry): Draft {
+function draftOf(entry: Entry, line: number): EntryDraft {
+  const { section } = entry.list;
   if (entry.kind === "line") {
     const { status, title } = readLine(entry.text);
-    return { status, text: title, priority: LAST, group: 0, ...splitId(title), ...gatherFields(title, []) };
+    const own = { entry, section, line, status, text: title, priority: LAST, group: 0 };
+    return Object.assign(own, splitId(title), gatherFields(title, []));
   }
   const { pairs, flag, word, note } = entry;
   const title = typeof entry.title === "string" ? entry.title : textOf(entry.title);
@@ -87,14 +108,17 @@ function readTask(entry: Entry): Draft {
   const ownId = oneLine(entry.ownId ?? textOf(id), MAX_ID);
   const details = asProse(pairs.filter((pair) => ![id, entry.title, flag, word, note].includes(pair)));
   const mentions = entry.mentions?.map((value) => ({ name: "mentions", value })) ?? [];
-  return {
+  const own = {
+    entry,
+    section,
+    line,
     status: statusOfEntry(entry),
     text: [ownId && id !== entry.title ? `${ownId}: ${title}` : title, ...details].join("\n"),
     priority: priorityOf(entry),
     group: Number(textOf(findPair(pairs, ["parallelgroup"]))),
-    ...(ownId ? { ownId, title: oneLine(title, MAX_TITLE) } : splitId(title)),
-    ...gatherFields(title, [...pairs.flatMap(fieldsOf), ...mentions]),
   };
+  const names = ownId ? { ownId, title: oneLine(title, MAX_TITLE) } : splitId(title);
+  return Object.assign(own, names, gatherFields(title, [...pairs.flatMap(fieldsOf), ...mentions]));
 }
 
 function priorityOf({ pairs }: KeyedEntry): number {
