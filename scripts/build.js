@@ -1,4 +1,4 @@
-// Bundles src/ into dist/, with a chunk for each command and the licences of the libraries inside.
+// Bundles src/ into dist/, for the command and for the library, with the licences of what is inside.
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -47,28 +47,67 @@ await build({
   format: "cjs",
   outExtension: { ".js": ".cjs" },
 });
-// src/app/cli/cached-program.ts evaluates this script to a function, which returns the program's exports.
-const { outputFiles } = await build({
-  ...shared,
-  entryPoints: ["src/app/cli/program.ts"],
-  external: ["@temporalio/*"],
-  format: "iife",
-  globalName: "program",
-  write: false,
-  define: { ...define, "import.meta": "importMeta" },
-  supported: { "dynamic-import": false, "template-literal": false },
-  banner: { js: "(function (require, importMeta) {" },
-  footer: { js: "return program; })" },
-  minifyWhitespace: true,
-  lineLimit: 200,
-});
-// One character beyond ASCII would double the script's size in memory. Without templates, only regular expressions have any.
-const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-writeFileSync(join(dist, "program.cjs"), outputFiles[0].text.replace(/[\u0080-\uffff]/g, escaped));
+/** Writes a script that src/app/cli/cached-program.ts evaluates to a function, which returns the entry's exports. */
+async function buildScript(file, entry, plugins = []) {
+  const { outputFiles, metafile } = await build({
+    ...shared,
+    stdin: { contents: `module.exports = require("${entry}");`, resolveDir: root },
+    external: ["@temporalio/*"],
+    plugins,
+    format: "iife",
+    globalName: "program",
+    write: false,
+    metafile: true,
+    define: { ...define, "import.meta": "importMeta" },
+    supported: { "dynamic-import": false, "template-literal": false },
+    banner: { js: "(function (require, importMeta) {" },
+    footer: { js: "return program; })" },
+    minifyWhitespace: true,
+    lineLimit: 200,
+  });
+  // One character beyond ASCII would double the script's size in memory. Without templates, only regular expressions have any.
+  const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  writeFileSync(join(dist, file), outputFiles[0].text.replace(/[\u0080-\uffff]/g, escaped));
+  return metafile;
+}
+
+/** Each of these is a script of its own, which the command loads when it first uses one of the library's exports. */
+const LARGE_LIBRARIES = [
+  ...["@lezer/go", "@lezer/javascript", "@lezer/python", "@lezer/rust"],
+  ...["@pydantic/genai-prices", "highlight.js/lib/common", "undici", "yaml"],
+];
+const scriptOf = (library) => `${library.replace("@", "").replace(/\W/g, "-")}.cjs`;
+const loadOnUse = {
+  name: "load-on-use",
+  setup(build) {
+    build.onResolve({ filter: /^[@a-z]/ }, ({ path }) =>
+      LARGE_LIBRARIES.includes(path) ? { path, namespace: "on-use" } : undefined,
+    );
+    build.onResolve({ filter: /\.cjs$/, namespace: "on-use" }, ({ path }) => ({ path, external: true }));
+    // The bundler copies a module's own properties, and keeps its prototype. `await` looks for `then`.
+    build.onLoad({ filter: /./, namespace: "on-use" }, ({ path }) => ({
+      contents: `const get = (_, name) => (name === "then" ? undefined : require("./${scriptOf(path)}")[name]);
+        module.exports = Object.create(new Proxy({}, { get }));`,
+    }));
+  },
+};
+/** Only secretlint's rule for Google Cloud, which Ralph does not run, loads this copy of node-forge. */
+const withoutForge = {
+  name: "without-forge",
+  setup: (build) =>
+    build.onResolve({ filter: /^\.\/index-/ }, ({ path, importer, kind }) =>
+      kind === "dynamic-import" && importer.includes("@secretlint") ? { path, external: true } : undefined,
+    ),
+};
+const scripts = await Promise.all([
+  buildScript("program.cjs", "./src/app/cli/program.ts", [loadOnUse, withoutForge]),
+  ...LARGE_LIBRARIES.map((library) => buildScript(scriptOf(library), library)),
+]);
+// The entry is one file, since Node is slow to load each ES module.
+await build({ ...shared, entryPoints: { ralph: "src/app/cli/main.ts" } });
 const { metafile } = await build({
   ...shared,
   entryPoints: {
-    ralph: "src/app/cli/main.ts",
     "temporal-sync": "src/app/cli/temporal-sync.ts",
     index: "src/index.ts",
     "demo-agent": "src/app/demo/agent.ts",
@@ -76,9 +115,10 @@ const { metafile } = await build({
     "sandbox-inner": "src/system/sandbox/inner.ts",
   },
   external: ["@anthropic-ai/sandbox-runtime", "@temporalio/*"],
+  plugins: [withoutForge],
   splitting: true,
   metafile: true,
-  // Commander is CommonJS, and requires Node's own modules.
+  // Some libraries are CommonJS, and require Node's own modules.
   banner: {
     js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
   },
@@ -98,9 +138,9 @@ const browser = await build({
 writeDeclarations(root, join(dist, "types"));
 
 const packages = new Set(
-  Object.keys({ ...metafile.inputs, ...browser.metafile.inputs }).flatMap(
-    (path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [],
-  ),
+  [...scripts, metafile, browser.metafile]
+    .flatMap(({ inputs }) => Object.keys(inputs))
+    .flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []),
 );
 const notices = [...packages].sort().map((folder) => {
   const { name, version } = JSON.parse(readFileSync(join(root, folder, "package.json"), "utf8"));

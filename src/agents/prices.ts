@@ -33,9 +33,9 @@ const FALLBACK_MODELS: [family: RegExp, model: string][] = [
 /** Returns null for a model that resembles none in the price list. */
 export type Pricer = (model: string, tokens: Tokens) => number | null;
 
-/** The list is large, so only an agent that needs it loads it. It is never fetched from the network. */
+/** The list is large, so the command reads it only when there are tokens to price. It is never fetched from the network. */
 export async function loadPricer(): Promise<Pricer> {
-  const { calcPrice } = await import("@pydantic/genai-prices");
+  const prices = await import("@pydantic/genai-prices");
   return (model, { input, cacheRead, cacheWrite, output }) => {
     const usage = {
       input_tokens: input + cacheRead + cacheWrite,
@@ -44,6 +44,8 @@ export async function loadPricer(): Promise<Pricer> {
       output_tokens: output,
     };
     const fallback = FALLBACK_MODELS.find(([family]) => family.test(model))?.[1];
-    return (calcPrice(usage, model) ?? (fallback ? calcPrice(usage, fallback) : null))?.total_price ?? null;
+    return (
+      (prices.calcPrice(usage, model) ?? (fallback ? prices.calcPrice(usage, fallback) : null))?.total_price ?? null
+    );
   };
 }

@@ -1,26 +1,72 @@
-import { cpSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { RALPH } from "../support/sandpit.js";
-import { expect, test } from "../support/test.js";
+import { expect, taskList, test } from "../support/test.js";
 
-test("a run saves its bytecode beside the program, uses it next time, and replaces one that V8 refuses", ({
-  project,
-}) => {
-  const p = project({ "PROMPT.md": "Go.\n" }).agent("sleep 0.5; echo $CALL > call; promise");
+/** Installs a copy of Ralph that has saved no bytecode. */
+function install(p) {
   const dist = join(p.base, "dist");
   cpSync(dirname(RALPH), dist, { recursive: true, filter: (path) => !path.endsWith(".cache") });
   writeFileSync(join(p.base, "package.json"), '{ "type": "module" }');
-  const run = () => {
-    p.sh(`node '${dist}/ralph.js' run --agent-cmd agent --proof off --check true`);
-    const caches = readdirSync(dist).filter((name) => name.endsWith(".cache"));
-    expect(caches).toHaveLength(1);
-    const path = join(dist, caches[0]);
-    return { path, savedAt: statSync(path).mtimeMs, size: statSync(path).size };
-  };
+  const folder = join(dist, "bytecode.cache");
+  const caches = () => (existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : []);
+  return { dist, folder, caches, ralph: (args) => p.sh(`node '${dist}/ralph.js' ${args}`) };
+}
 
-  const first = run();
-  expect(run()).toEqual(first);
-  writeFileSync(first.path, "No bytecode.");
-  expect(run().size).toBeGreaterThan(100_000);
-  expect(p.read("call")).toBe("3\n");
+/** A cache ends with the time for which its command had run. */
+function setAge(cache, ms) {
+  const bytes = readFileSync(cache);
+  bytes.writeUInt32LE(ms, bytes.length - 4);
+  writeFileSync(cache, bytes);
+}
+
+test("a command saves its bytecode, uses it next time, and replaces one that is damaged or holds little", ({
+  project,
+}) => {
+  const { ralph, caches } = install(project({ "TASKS.md": taskList(1) }));
+  const tasks = () => expect(JSON.parse(ralph("tasks --json"))).toMatchObject([{ id: "T1" }]);
+  ralph("tasks --help");
+  const [cache] = caches();
+  expect(cache).toContain(process.version);
+  const forHelp = statSync(cache).size;
+  setAge(cache, 1);
+  tasks();
+  expect(statSync(cache).size).toBeGreaterThan(forHelp);
+
+  setAge(cache, 5000);
+  const { ino, size } = statSync(cache);
+  tasks();
+  expect(statSync(cache).ino).toBe(ino);
+
+  for (const length of [size >> 1, 0]) {
+    truncateSync(cache, length);
+    tasks();
+    expect(statSync(cache).size).toBeGreaterThan(forHelp);
+  }
+  expect(caches()).toEqual([cache]);
+});
+
+test("a program that was changed does not run the bytecode of the old one, even at the same length", ({ project }) => {
+  const { dist, ralph } = install(project());
+  expect(ralph("--help")).toContain("work through them");
+  const program = join(dist, "program.cjs");
+  writeFileSync(program, readFileSync(program, "utf8").replace("work through them", "WORK THROUGH THEM"));
+  expect(ralph("--help")).toContain("WORK THROUGH THEM");
+});
+
+test("a mistyped command saves nothing, and an install in which nothing can be saved works", ({ project }) => {
+  const { folder, ralph, caches } = install(project());
+  expect(ralph("rnu 2> /dev/null; echo $?")).toBe("64");
+  expect(caches()).toEqual([]);
+  // Root can write to a folder of any mode, but not to one that is a file.
+  writeFileSync(folder, "");
+  expect(ralph("--help 2>&1")).toMatch(/^Usage: ralph.*flags and examples$/s);
+});
+
+test("a large library is loaded only by a command that uses it", ({ project }) => {
+  const { ralph, caches } = install(project({ "TASKS.md": taskList(1), "tasks.yaml": "tasks:\n  - title: One\n" }));
+  ralph("run --dry-run --agent-cmd true --tasks TASKS.md");
+  expect(caches()).toEqual([expect.stringContaining("/run-")]);
+  expect(JSON.parse(ralph("tasks tasks.yaml --json"))).toMatchObject([{ title: "One" }]);
+  expect(caches()).toContainEqual(expect.stringContaining("/yaml.cjs-"));
 });

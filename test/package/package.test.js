@@ -5,6 +5,8 @@ import { expect, taskList, test } from "../support/test.js";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
+/** The command's scripts have no comments that name their libraries. */
+const COMMAND_ONLY = ["commander", "@clack/prompts", "highlight.js", "hono"];
 
 test("the package holds the command and its docs, and no sources or tests", ({ project }) => {
   const [{ files }] = JSON.parse(project().sh(`npm pack --dry-run --json --ignore-scripts '${ROOT}'`));
@@ -20,7 +22,7 @@ test("the package holds the command and its docs, and no sources or tests", ({ p
     ]),
   );
   expect(paths).toEqual(expect.arrayContaining(["ralph.schema.json", "examples/github-actions.yml"]));
-  expect(paths.filter((path) => /^(?:src|test|scripts|node_modules)\/|\.cache$/.test(path))).toEqual([]);
+  expect(paths.filter((path) => /^(?:src|test|scripts|node_modules)\/|\.cache\b/.test(path))).toEqual([]);
 });
 
 test("publint finds nothing, not even a suggestion", ({ project }) => {
@@ -31,8 +33,8 @@ test("every library in the bundle has its licence beside it", () => {
   const code = readdirSync(join(ROOT, "dist")).flatMap((name) => (name.endsWith(".js") ? read(`dist/${name}`) : []));
   const bundled = new Set(code.join("\n").match(/(?<=^\/\/ .*node_modules\/)(?:@[^/]+\/)?[^/]+/gm));
   const notices = read("dist/THIRD-PARTY-LICENSES.txt").split(/^-{80}\n\n/m);
-  expect(bundled).toContain("commander");
-  expect(notices.map((notice) => notice.split(" ")[0])).toEqual(expect.arrayContaining([...bundled]));
+  expect(bundled).toContain("zod");
+  expect(notices.map((notice) => notice.split(" ")[0])).toEqual(expect.arrayContaining([...bundled, ...COMMAND_ONLY]));
   expect(notices.filter((notice) => !/copyright/i.test(notice))).toEqual([]);
 });
 

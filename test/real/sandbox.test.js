@@ -224,7 +224,7 @@ test("a link in the git folder is refused before the run exists", async ({ boxed
 
 /** Runs a copy of Ralph that is installed in `folder`. */
 function runCopy(p, folder, flags) {
-  cpSync(dirname(RALPH), join(folder, "dist"), { recursive: true });
+  cpSync(dirname(RALPH), join(folder, "dist"), { recursive: true, filter: (path) => !path.endsWith(".cache") });
   writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
   const output = p.sh(
     `node ${folder}/dist/ralph.js run --proof off --agent-cmd agent ${flags} 2>&1 >/dev/null; echo $?`,

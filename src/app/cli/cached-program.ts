@@ -1,31 +1,81 @@
-// Compiling Ralph takes longer than the rest of a run's start. So `ralph run` loads the program as one script, with the
-// bytecode that V8 made for an earlier run. Node has no such cache of its own before version 22.
-import { existsSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+// Compiling Ralph takes longer than most commands do. So the program, and each large library, loads as one script with
+// the bytecode that V8 made for an earlier command. Node has no such cache of its own before version 22.
 import { createRequire } from "node:module";
-import { fileURLToPath } from "node:url";
-import { Script } from "node:vm";
+import { ignoringErrors } from "../../system/ignore-errors.ts";
 
-type Program = typeof import("./program.ts");
+declare const SOURCE_HASH: string;
 
-/** A process that ends sooner, such as `ralph run --help`, has compiled too little to be worth saving. */
-const LEAST_UPTIME_SECONDS = 0.5;
+// To import one of Node's modules is to load all that it could export, which `ralph --version` has no time for.
+const load = createRequire(import.meta.url);
+const fs: typeof import("node:fs") = load("node:fs");
+const { fileURLToPath }: typeof import("node:url") = load("node:url");
+const vm: typeof import("node:vm") = load("node:vm");
 
-export function loadCachedProgram(): Program {
-  const filename = fileURLToPath(new URL("program.cjs", import.meta.url));
-  // The cache is code, so it lies beside the program, where only someone who could change the program can write.
-  const cache = `${filename}.${Math.trunc(statSync(filename).mtimeMs)}.cache`;
-  const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
-  const script = new Script(readFileSync(filename, "utf8"), { filename, cachedData });
-  if (script.cachedDataRejected !== false) process.once("exit", () => save(script, cache));
-  return script.runInThisContext()(createRequire(filename), import.meta);
+/** The bytecode is code, so it lies beside the program, where only someone who could change the program can write. */
+const FOLDER = fileURLToPath(new URL("bytecode.cache", import.meta.url));
+/** Bytecode is saved after this long at the latest, because V8 later discards that of functions that ran only at first. */
+const SAVE_AFTER_MS = 5000;
+/** A cache ends with the time for which its script had been running. */
+const AGE_BYTES = 4;
+const EXIT_USAGE = 64;
+
+const libraries = new Map<string, unknown>();
+
+/** Each command has bytecode of its own, and so loads none that only others need. */
+export function loadCachedProgram(command: string): typeof import("./program.ts") {
+  return runScript("./program.cjs", /^[a-z][a-z-]{0,20}$/.test(command) ? command : "help");
 }
 
-function save(script: Script, cache: string): void {
-  if (process.uptime() < LEAST_UPTIME_SECONDS) return;
+/** The build gives each library that is a script of its own a relative name. */
+function requireFromScript(name: string): unknown {
+  if (!name.startsWith("./")) return load(name);
+  if (!libraries.has(name)) libraries.set(name, runScript(name, name.slice(2)));
+  return libraries.get(name);
+}
+
+function runScript<Exports>(name: string, cacheName: string): Exports {
+  const filename = fileURLToPath(new URL(name, import.meta.url));
+  // V8 itself compares only the script's length, its own version and its flags, and refuses a cache that is cut short.
+  const build = [SOURCE_HASH.slice(0, 12), Math.trunc(fs.statSync(filename).mtimeMs), process.version, process.arch];
+  const cache = `${FOLDER}/${cacheName}-${build.join("-")}`;
+  const cachedData = ignoringErrors(() => fs.readFileSync(cache));
+  const script = new vm.Script(fs.readFileSync(filename, "utf8"), { filename, cachedData });
+  const savedAge = script.cachedDataRejected === false ? cachedData?.readUInt32LE(cachedData.length - AGE_BYTES) : 0;
+  saveWhenOlder(script, cache, 2 * (savedAge ?? 0));
+  return script.runInThisContext()(requireFromScript, import.meta);
+}
+
+/** A script that runs for much longer than the one that was saved, as a run does after `run --help`, compiles more. */
+function saveWhenOlder(script: InstanceType<typeof vm.Script>, cache: string, leastAge: number): void {
+  if (leastAge >= SAVE_AFTER_MS) return;
+  const loadedAt = process.uptime();
+  const saveOnce = (code?: number): void => {
+    process.off("exit", saveOnce);
+    const age = Math.ceil((process.uptime() - loadedAt) * 1000);
+    // A mistyped command must leave no file.
+    if (age > leastAge && code !== EXIT_USAGE) save(script, cache, Math.min(age, SAVE_AFTER_MS));
+  };
+  process.on("exit", saveOnce);
+  setTimeout(saveOnce, SAVE_AFTER_MS).unref();
+}
+
+/** Other processes read the cache meanwhile, and V8 trusts its contents, so it gets its name only once it is on the disk. */
+function save(script: InstanceType<typeof vm.Script>, cache: string, age: number): void {
+  const draft = `${cache}.${process.pid}`;
   try {
-    writeFileSync(`${cache}.${process.pid}.cache`, script.createCachedData());
-    renameSync(`${cache}.${process.pid}.cache`, cache);
+    fs.mkdirSync(FOLDER, { recursive: true, mode: 0o755 });
+    // This fails in an install that is read-only, before any time is spent on the bytecode.
+    const file = fs.openSync(draft, "wx", 0o644);
+    try {
+      const ending = Buffer.alloc(AGE_BYTES);
+      ending.writeUInt32LE(age);
+      for (const part of [script.createCachedData(), ending]) fs.writeFileSync(file, part);
+      fs.fsyncSync(file);
+    } finally {
+      fs.closeSync(file);
+    }
+    fs.renameSync(draft, cache);
   } catch {
-    // An install that cannot be written to compiles the program each time.
+    ignoringErrors(() => fs.unlinkSync(draft));
   }
 }

@@ -6,6 +6,7 @@ import { ALL_OPTIONS, type Option as Setting } from "../../engine/settings/optio
 import type { CommandSpec, Examples } from "./command-spec.ts";
 import { COMMANDS } from "./commands.ts";
 import { EXIT_USAGE, exitWith } from "./exit.ts";
+import { ignoreHangupUnderNohup } from "./hangup.ts";
 import { refuseMissingCommand, refuseUnmeantText } from "./usage-mistakes.ts";
 
 /** `flags` holds only the flags that were typed, by their names without the dashes. */
@@ -48,6 +49,7 @@ const VALUE_NOTES = {
 };
 
 export function runCommandLine(): Promise<void> {
+  ignoreHangupUnderNohup();
   return exitWith(async () => {
     let exitCode = 0;
     try {
