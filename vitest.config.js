@@ -16,7 +16,7 @@ const SLOW = [
   "test/library/{agent,run,source}.test.js",
   "test/notify/{hooks,notify}.test.js",
   "test/package/package.test.js",
-  "test/plugin/{loop,stopping,trackers}.test.js",
+  "test/plugin/{headroom,loop,stopping,trackers}.test.js",
   "test/run/unstuck.test.js",
   "test/metric/{lanes,run}.test.js",
   "test/prompt/compose.test.js",

@@ -3,6 +3,7 @@
 
 import { readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { MachineError, UsageError } from "../core/errors.ts";
 import type { State } from "../core/state.ts";
 import { listFolder, makePrivateFolder } from "../system/home.ts";
@@ -71,6 +72,16 @@ export function liveRun({ runId, pid, parked }: LockHolder): UsageError {
 export function parkedMark(project: string, runId: string): string | null {
   const holder = liveHolder(project);
   return holder?.parked && holder.runId === runId ? holder.mark : null;
+}
+
+/**
+ * Returns null unless `holder` has the lock. It then keeps it for as long as the link `held` exists and `next` does not,
+ * which a shell can test.
+ */
+export function lockEntries(project: string, holder: Runner): { held: string; next: string } | null {
+  const { number, holder: present } = readLock(project);
+  const entry = (at: number): string => join(lockFolder(project), String(at));
+  return isDeepStrictEqual(present, holder) ? { held: entry(number), next: entry(number + 1) } : null;
 }
 
 export function acquireLock(project: string, runId: string, mark: string, role?: Pick<LockHolder, "cleansUp">): Lock {

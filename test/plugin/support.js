@@ -10,8 +10,10 @@ import { RALPH } from "../support/sandpit.js";
 export const PLUGIN = fileURLToPath(new URL("../../plugin", import.meta.url));
 const HOOKS = JSON.parse(readFileSync(join(PLUGIN, "hooks/hooks.json"), "utf8")).hooks;
 
+/** The command notes each of its starts in `$OUT/ralph-starts`. */
 export function installRalph(sandpit) {
-  writeFileSync(join(sandpit.bin, "ralph"), `#!/bin/sh\nexec node "${RALPH}" "$@"\n`, { mode: 0o755 });
+  const script = `#!/bin/sh\necho "$1" >> "${sandpit.out}/ralph-starts"\nexec node "${RALPH}" "$@"\n`;
+  writeFileSync(join(sandpit.bin, "ralph"), script, { mode: 0o755 });
 }
 
 /** A Claude Code session that the test plays. It fires the plugin's own hooks, as `test/real/plugin.test.js` sees the CLI do. */

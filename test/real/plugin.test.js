@@ -174,6 +174,18 @@ test("a token limit stops Claude within an iteration, and an API error ends the 
   expect(["agent-error", "interrupted", "cancelled"]).toContain(outcome ?? state);
 });
 
+test("most tool calls start no Ralph, and the one after ralph cancel is refused", async ({ project, withClaude }) => {
+  const p = project();
+  await withClaude(p, async ({ turn }) => {
+    if (turn === 12) await p.ralph("cancel");
+    return bash(`touch file-${turn}`);
+  });
+  await claude(p, `${LOOP} Go`);
+  expect([p.has("file-11"), p.has("file-12")]).toEqual([true, false]);
+  // Without the plugin's own answers, the 13 tool calls alone would start Ralph 13 times.
+  expect(p.noted("ralph-starts").split("\n").length).toBeLessThan(13);
+});
+
 test("an iteration is not judged while a subagent works, and its tokens count", async ({ project, withClaude }) => {
   const p = project();
   const delegate = use("Agent", { description: "Make it", prompt: "Make a file", subagent_type: "general-purpose" });

@@ -5,6 +5,7 @@ import { endings } from "../../core/endings.ts";
 import type { Ending, Failure } from "../../core/events.ts";
 import { addUsage } from "../../core/spend.ts";
 import { describeStatus } from "../../ui/text/status.ts";
+import { headroomFor } from "./headroom.ts";
 import { driveToPrompt } from "./driver.ts";
 import type { Hook, LoopRecord } from "./hook.ts";
 import { type Answer, answers } from "./protocol.ts";
@@ -78,14 +79,16 @@ export async function onInterrupt(hook: Hook, loop: LoopRecord): Promise<Answer>
   return answers.nothing();
 }
 
-/** An iteration can last for hours, so each tool call checks for a cancellation and for the budget. */
+/**
+ * An iteration can last for hours, so each tool call checks for a cancellation and for the budget. The plugin skips this
+ * handler while there is headroom, so that record must cover every reason for an answer here.
+ */
 export async function onToolUse(hook: Hook, loop: LoopRecord): Promise<Answer> {
-  const { event } = hook;
+  const { event, loopStore } = hook;
   if (!isLoopsTurn(hook, loop) && !event.agent_id) return answers.nothing();
   const run = runOf(hook, loop);
   // The loop's record stays, because more tool calls may be on their way, even from a subagent.
   if (!isWaiting(hook, run)) return answers.halt(describeStatus(run, Date.now()));
-  if (!event.agent_id) hook.loopStore.noteTool();
 
   const part = await readTranscript(event.transcript_path, loop.offsets);
   const spend = addUsage(run.state.spend, part.usage);
@@ -94,6 +97,9 @@ export async function onToolUse(hook: Hook, loop: LoopRecord): Promise<Answer> {
     await interruptRun(hook, loop, ending);
     return answers.halt(hook.output);
   }
+  const headroom = await headroomFor(run, event.transcript_path, part);
+  // A subagent's tool call must not reset the count of blocked stops.
+  if (!event.agent_id || loopStore.usedTool || loop.blocks === 0) loopStore.noteTool(headroom);
   // A prompt points to files here, which are outside the project, and nobody may be there to permit reading them.
   const isForAgent = dirname(resolve(event.tool_input.file_path)) === join(run.folder, "for-agent");
   return event.tool_name === "Read" && isForAgent ? answers.allowTool() : answers.nothing();

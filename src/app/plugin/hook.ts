@@ -83,9 +83,12 @@ export class LoopStore {
     for (const suffix of ["loop", "tool"]) rmSync(`${this.#stem}.${suffix}`, { force: true });
   }
 
-  /** Notes that Claude used a tool, in a file of its own, because the hooks of several tool calls run at once. */
-  noteTool(): void {
-    writeFileSync(`${this.#stem}.tool`, "");
+  /**
+   * Notes that Claude used a tool, and leaves the headroom for its next calls. This is a file of its own, because the
+   * hooks of several tool calls run at once.
+   */
+  noteTool(headroom: string): void {
+    replaceFile(`${this.#stem}.tool`, headroom);
   }
 
   get usedTool(): boolean {

@@ -17,6 +17,8 @@ export type Offsets = Record<string, number>;
 export interface TranscriptPart {
   activities: Activity[];
   usage: Usage;
+  /** These models answered the requests. */
+  models: string[];
   /** The user typed these messages while Claude worked. */
   queued: string[];
   /** Claude last acted, or was interrupted, at this time. */
@@ -74,7 +76,8 @@ export async function readTranscript(path: string, from: Offsets): Promise<Trans
     }
   }
   for (const request of requests.values()) meter.addRequest(request);
-  return { activities, usage: meter.usage, queued, lastAt: lastAt || null, endsTurn, end };
+  const models = [...new Set([...requests.values()].flatMap(({ model }) => model ?? []))];
+  return { activities, usage: meter.usage, models, queued, lastAt: lastAt || null, endsTurn, end };
 }
 
 /** Claude Code may call the hook before it has written the final message. A message that comes too late counts next time. */
