@@ -1,16 +1,27 @@
 // Prints the tables that bench/README.md has under "Beside other runners", for the parts that its arguments name.
 import { cpus } from "node:os";
-import { endings, stops } from "./behaviour.js";
+import { endings, losses, outages, stops } from "./behaviour.js";
 import { costs } from "./cost.js";
-import { RUNNERS } from "./runners.js";
+import { RUNNERS, WITH_APPROVAL } from "./runners.js";
 import { Trial } from "./trial.js";
 
 const PARTS = {
-  behaviour: { "The agent": endings, "Alive after": stops },
-  cost: { Cost: costs },
+  behaviour: [
+    { heading: "The agent", rows: endings, runners: WITH_APPROVAL },
+    { heading: "The API is overloaded", rows: outages },
+    { heading: "The agent fixes the bug, and", rows: losses },
+    { heading: "Alive after", rows: stops },
+  ],
+  cost: [{ heading: "Cost", rows: costs }],
 };
 
-const printRow = (cells) => console.log(`| ${cells.join(" | ")} |`);
+const row = (cells) => `| ${cells.join(" | ")} |`;
+
+async function table({ heading, rows, runners = RUNNERS }) {
+  const lines = [row([heading, ...runners.map(({ name }) => name)]), `|${"---|".repeat(runners.length + 1)}`];
+  for await (const cells of rows(runners)) lines.push(row(cells));
+  return lines.join("\n");
+}
 
 const versions = [];
 for (const runner of RUNNERS) {
@@ -19,9 +30,7 @@ for (const runner of RUNNERS) {
 }
 console.log(`${versions.join(", ")}; Node ${process.versions.node}; ${cpus().length} cores of ${cpus()[0].model}.`);
 
-for (const [heading, rows] of process.argv.slice(2).flatMap((part) => Object.entries(PARTS[part]))) {
-  console.log();
-  printRow([heading, ...RUNNERS.map(({ name }) => name)]);
-  console.log(`|${"---|".repeat(RUNNERS.length + 1)}`);
-  for await (const row of rows(RUNNERS)) printRow(row);
+// Much of a part's time is waiting, so its tables are made at once.
+for (const part of process.argv.slice(2)) {
+  for (const text of await Promise.all(PARTS[part].map(table))) console.log(`\n${text}`);
 }

@@ -54,7 +54,8 @@ const versionTime = (runner) =>
 /** The agent and the check take next to no time. Overhead is the mean gap from the end of one call to the next. */
 function instantRun(runner, count) {
   const tasks = notes(count);
-  return Trial.of(runner, { tasks, check: "true", limit: count, env: { AGENT: "notes" } }, async (trial) => {
+  const setting = { tasks, check: "true", limit: count, isTimed: true, env: { AGENT: "notes" } };
+  return Trial.of(runner, setting, async (trial) => {
     await trial.runToCompletion(count);
     const times = trial.times();
     const gaps = times.slice(1).map(([began], at) => began - times[at][1]);
@@ -70,7 +71,8 @@ function instantRun(runner, count) {
 /** The agent hangs in one more call, while the high-water marks of the runner's own processes are added up. */
 function peakMemory(runner, iterations, env) {
   const calls = iterations + 1;
-  return Trial.of(runner, { tasks: notes(calls), limit: calls, env: { ...env, HANG_AT: calls } }, async (trial) => {
+  const setting = { tasks: notes(calls), limit: calls, isTimed: true, env: { ...env, HANG_AT: calls } };
+  return Trial.of(runner, setting, async (trial) => {
     await trial.runUntilAgentHangs();
     const own = trial.processes().filter((pid) => pid !== Number(trial.pit.noted("agent")));
     return own.reduce((total, pid) => total + peakBytes(pid), 0);

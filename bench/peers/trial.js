@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, existsSync, openSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Sandpit } from "../../test/support/sandpit.js";
@@ -49,11 +49,13 @@ export class Trial {
     }
   }
 
-  constructor(runner, { code = {}, tasks = ["Write a note"], check = "npm test", limit = 10, env = {} }) {
+  constructor(runner, setting) {
+    const { code = {}, files = {}, tasks = ["Write a note"], check = "npm test", limit = 10, env, isTimed } = setting;
     this.runner = runner;
-    this.pit = new Sandpit(scratch, project(code), { commit: false });
+    this.pit = new Sandpit(scratch, { ...project(code), ...files }, { commit: false });
+    mkdirSync(this.#file("reviews"));
     Object.assign(this.pit.env, { DO_NOT_TRACK: "1" }, env);
-    this.loop = runner.setUp(this.pit, { tasks, check, limit });
+    this.loop = runner.setUp(this.pit, { tasks, check, limit, isTimed });
     this.pit.sh("git add -A && git commit -q -m start");
     live.add(this);
   }
@@ -92,6 +94,7 @@ export class Trial {
   }
 
   ticked = () => this.runner.ticked(this.pit);
+  reviews = () => readdirSync(this.#file("reviews")).length;
   processes = () => processesWithHome(this.pit.home);
   /** When each call began and ended, in milliseconds from the runner's start. */
   times = () =>

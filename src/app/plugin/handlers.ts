@@ -5,8 +5,8 @@ import { endings } from "../../core/endings.ts";
 import type { Ending, Failure } from "../../core/events.ts";
 import { addUsage } from "../../core/spend.ts";
 import { describeStatus } from "../../ui/text/status.ts";
-import { headroomFor } from "./headroom.ts";
 import { driveToPrompt } from "./driver.ts";
+import { headroomFor } from "./headroom.ts";
 import type { Hook, LoopRecord } from "./hook.ts";
 import { type Answer, answers } from "./protocol.ts";
 import {
