@@ -29,8 +29,8 @@ const COMMAND_PAGES = {
   answer: "watching.md#answering-questions",
   approve: "watching.md#approving-work",
   reject: "watching.md#approving-work",
-  worker: "parallel.md#workers",
-  attach: "parallel.md#following-a-run",
+  worker: "temporal.md#workers",
+  attach: "temporal.md#following-a-run",
   completions: "#completions",
 };
 

@@ -14,18 +14,17 @@ function rowsUnder(page, heading) {
 const codeIn = (cell) => [...cell.matchAll(/`(.*?)`/g)].map(([, code]) => code);
 
 test("the table of events has every type of event, and no other", () => {
-  const documented = rowsUnder("docs/library.md", "Events").flatMap(([types]) => codeIn(types));
+  const documented = rowsUnder("docs/reference.md", "Events").flatMap(([types]) => codeIn(types));
   const source = read("src/core/events.ts") + read("src/core/mail.ts");
   const declared = [...source.matchAll(/\btype: "([\w-]+)"/g)].map(([, type]) => type);
   expect(new Set(documented.filter((name) => name !== "type"))).toEqual(new Set(declared));
 });
 
 test.for([
-  ["The plugin", Object.keys(UNSUPPORTED.claudeCode)],
-  ["Temporal", [...Object.keys(UNSUPPORTED.temporal), "detach", ...Object.keys(UNSUPPORTED.detach)]],
-])("the manual lists what is refused, and nothing else: %s", ([where, refused]) => {
-  const rows = rowsUnder("docs/running.md", "What Temporal and the plugin cannot do");
-  const cells = rows.flatMap(([place, what]) => (place === where ? what : []));
+  ["docs/plugin.md", Object.keys(UNSUPPORTED.claudeCode)],
+  ["docs/temporal.md", [...Object.keys(UNSUPPORTED.temporal), "detach", ...Object.keys(UNSUPPORTED.detach)]],
+])("the manual lists what is refused, and nothing else: %s", ([page, refused]) => {
+  const [, ...cells] = rowsUnder(page, "What is refused").map(([what]) => what);
   const documented = cells.flatMap((cell) => cell.toLowerCase().match(/(?<=--|ralph |git )[\w-]+/g));
   expect(documented.sort()).toEqual(refused.toSorted());
 });

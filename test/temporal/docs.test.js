@@ -8,7 +8,7 @@ const SERVER = "temporal server start-dev --db-filename temporal.db";
 const WORKER = "ralph worker --temporal localhost:7233 --lanes 2";
 const RUN = "ralph run --temporal localhost:7233 --parallel 4";
 
-test("the commands of docs/parallel.md complete a run", async ({ team, onTestFinished }) => {
+test("the commands of docs/temporal.md complete a run", async ({ team, onTestFinished }) => {
   const t = team({ "TASKS.md": taskList(4) }, `work; result "<promise>TASK_DONE</promise>" 0.1`, { name: "claude" });
   delete t.env.TEMPORAL_TASK_QUEUE;
   linkTool("temporal", t.bin);
