@@ -9,7 +9,7 @@ const MARK = /\bneeds (?:an? (?:\w+ )?account|root)\b/;
 const COMMANDS = PAGES.flatMap((page) => commandsIn(page).map((command) => ({ page, ...command })));
 const PLAYED = SCENES.flatMap(({ steps }) => Object.keys(steps));
 /** Not for a reader to type: they show how Ralph starts each agent. */
-const AGENT_LINES = COMMANDS.filter(({ page, text }) => page === "docs/agents.md" && !text.startsWith("ralph "));
+const AGENT_LINES = COMMANDS.filter(({ section }) => section === "How agents are started");
 
 test("every command in a shell block is run, or marked", () => {
   const isAccountedFor = (command) =>
