@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { readBranches } from "../../src/system/git/branches.ts";
 import { Git } from "../../src/system/git/git.ts";
 import { listProcesses } from "../../src/system/process/table.ts";
 import { expect, test } from "../support/test.js";
@@ -79,6 +80,45 @@ test("the user's index is read again whenever it has changed", async ({ project 
   }
 });
 
+test.for([
+  "git commit -q --allow-empty -m empty",
+  "echo 1 > file && git commit -qam next",
+  "echo 1 > file && git commit -qam next && git reset -q --soft HEAD^",
+  "echo 1 > new && git add -N new && git commit -q --allow-empty -m empty",
+  "git read-tree --empty && git read-tree --prefix=TREE/ HEAD && git write-tree",
+  "git update-index --split-index --index-version 4 && git rm -q --cached file",
+])("the tree of the user's index is git's own after: %s", async (script, { project }) => {
+  const p = project({ file: "0", "folder/other": "0" });
+  p.sh(script);
+  expect(await new Git(p.dir, p.env).indexTree()).toBe(p.git("write-tree"));
+});
+
+test("the branches are as others have just left them", async ({ project }) => {
+  const p = project();
+  const git = new Git(p.dir, p.env);
+  for (const script of [
+    "git branch a/b && git symbolic-ref refs/heads/alias refs/heads/main",
+    "git commit -q --allow-empty -m one",
+    "git rev-parse HEAD > .git/refs/heads/a/b",
+    "git tag v1 && git update-ref refs/remotes/origin/main HEAD",
+    "git checkout -q a/b",
+    "git commit -q --allow-empty -m two",
+    "git checkout -q --detach",
+    "git checkout -q main && git pack-refs --all",
+    "git tag -d v1",
+    "git checkout -q --orphan unborn",
+  ]) {
+    await readBranches(git);
+    p.sh(script);
+    const tips = p.git("for-each-ref", "--format=%(refname) %(objectname)").split("\n");
+    expect(await readBranches(git), script).toEqual({
+      branch: p.git("branch", "--show-current") || null,
+      head: p.sh("git rev-parse -q --verify HEAD || true") || null,
+      tips: Object.fromEntries(tips.map((line) => line.split(" "))),
+    });
+  }
+});
+
 test("an iteration starts few git processes", async ({ project }) => {
   const started = async (iterations) => {
     const p = project({ "PROMPT.md": "Go.", "step.js": "" }).agent("echo $CALL > step.js");
@@ -87,6 +127,6 @@ test("an iteration starts few git processes", async ({ project }) => {
     expect(await p.start(args, { env }).done).toExit(2);
     return readFileSync(env.GIT_TRACE, "utf8").match(/built-in: git /g).length;
   };
-  // It takes 19. A slow machine adds a second look at the files, and new readers.
-  expect(((await started(5)) - (await started(1))) / 4).toBeLessThan(25);
+  // It takes 11. A slow machine adds a second look at the files, and new readers.
+  expect(((await started(5)) - (await started(1))) / 4).toBeLessThan(19);
 });

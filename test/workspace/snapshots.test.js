@@ -38,3 +38,25 @@ test("it has a person's edit from while the checks ran, and not their output", a
   await snapshots.whileChecking([], async () => p.write({ "PROMPT.md": "Go on.", "report.txt": "" }));
   expect(await changed()).toEqual(["PROMPT.md"]);
 });
+
+test("a walk that is shared or reused finds what a new one finds", async ({ project }) => {
+  const { p, snapshots } = await opened(project);
+  const { authors, git } = snapshots;
+  await authors.scan("user");
+  for (const script of [
+    "echo 1 > code.js; echo '*.log' > .gitignore; touch a.log ':(top)' 'é *'",
+    "mkdir -p new/deep; touch new/deep/file new/deep/b.log",
+    "touch new/deep/other",
+    "rm new/deep/file new/deep/other",
+    "rm code.js; mkdir code.js; touch code.js/inner code.js/c.log",
+    `touch ${Array.from({ length: 60 }, (_, at) => `file-${at}`).join(" ")}`,
+  ]) {
+    p.sh(script);
+    const { tree } = await snapshots.take();
+    const outside = await authors.scan("agent", null, { mayReuse: true });
+    expect([tree, outside], script).toEqual([
+      p.sh("git add -A && git write-tree"),
+      await git.lsFiles(["--others", "--directory"]),
+    ]);
+  }
+});

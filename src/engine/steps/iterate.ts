@@ -43,7 +43,8 @@ export async function prepare(run: Run, step: StepOf<"iterate">): Promise<Prepar
   );
   const earlierWork = await earlierWorkOf(run);
   const recovery = await recoveryNotes(run, job, listed);
-  await run.snapshots.authors.scan("user");
+  // A lane has just been given files that no snapshot holds.
+  await run.snapshots.authors.scan("user", null, { mayReuse: run.state.lane === null });
   await Promise.all([copyProtected(run), noteBranches(run)]);
   const { state, snapshots } = run;
   const { input } = state;
@@ -91,14 +92,16 @@ export async function runAgent(run: Run, prepared: Prepared): Promise<void> {
   const { state, cwd } = run;
   const { number: iteration, job, folder } = required(state.current, "iteration");
   const task = assignedTask(state.tasks, job);
+  const { agent } = required(state.call, "call");
   const result = await callAgent(run, {
     ...prepared,
     checks: [...prepared.checks, ...state.settings.finalChecks],
-    agent: required(state.call, "call").agent,
+    agent,
     iteration,
     folder,
     env: { RALPH_ROLE: "work", RALPH_TASK_ID: task?.id, RALPH_TASK_TITLE: task?.title },
-    tools: stackTools(state.input.stacks, detect(cwd).stacks),
+    // Detection reads hundreds of folders, and a shell command takes no permissions.
+    tools: agent.name === "cmd" ? [] : stackTools(state.input.stacks, detect(cwd).stacks),
     readOnly: false,
     onUsage: (usage) => run.record({ type: "agent-usage", iteration, usage }),
   });

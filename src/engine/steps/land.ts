@@ -43,19 +43,18 @@ async function accept(run: Run, { evidence }: Assessment): Promise<Landing | nul
   const { state, snapshots } = run;
   const queued = state.lane === null ? null : await leaveToTheMerge(run, evidence.files);
   if (queued) return queued;
-  const [now, hasGitHooks] = await Promise.all([snapshots.takeAfterTaskEdits(evidence.files), hasHooks(snapshots.git)]);
+  const now = await snapshots.takeAfterTaskEdits(evidence.files);
   const paths = await uncommittedWork(run, now);
   const mayCommit = required(state.current, "iteration").rounds <= MOST_COMMITS;
   const made = mayCommit ? await commitWork(run, paths, now, await untrackedByAgent(run, now)) : null;
-  const { result = null, complaint, passed } = made ?? {};
-  const refused = result !== null && !result.passed;
+  const { failure, complaint, passed } = made ?? {};
   const messageRule = complaint === undefined ? undefined : ruleFrom(complaint, passed);
-  if (refused && (messageRule || failing(evidence.checks).length === 0)) {
-    recordVerdict(run, { ...evidence, hook: result, ...(messageRule && { messageRule }) });
+  if (failure && (messageRule || failing(evidence.checks).length === 0)) {
+    recordVerdict(run, { ...evidence, hook: failure, ...(messageRule && { messageRule }) });
     return null;
   }
 
-  const committed = result ? await (hasGitHooks ? snapshots.take() : afterPlainCommit(run, now, paths)) : now;
+  const committed = made ? await (made.hasHooks ? snapshots.take() : afterPlainCommit(run, now, paths)) : now;
   const files = await concludeMerge(run, committed, evidence);
   await watchHook(run, now, files, paths);
   if (files.checkPrint !== evidence.files.checkPrint) {
@@ -70,7 +69,7 @@ async function accept(run: Run, { evidence }: Assessment): Promise<Landing | nul
   }
   const commit = files.head === state.accepted?.files.head ? null : files.head;
   const learnt = messageRule ?? (await ruleWithExample(run, commit));
-  const deferred = refused || !mayCommit ? paths : [];
+  const deferred = failure || !mayCommit ? paths : [];
   return { files, commit, shelf: null, deferred, ...(learnt && { messageRule: learnt }) };
 }
 
@@ -128,12 +127,12 @@ async function shelve(run: Run, { evidence, verdict }: Assessment): Promise<Land
     verdict.block || verdict.parts?.length
       ? (await uncommittedWork(run, now)).filter((path) => snapshots.special.tasks.includes(path))
       : [];
-  const { result } = (await commitWork(run, mark, now)) ?? {};
-  const files = result ? await snapshots.take() : now;
+  const made = await commitWork(run, mark, now);
+  const files = made ? await snapshots.take() : now;
   return {
     files,
     commit: null,
     shelf,
-    deferred: result && !result.passed ? [...new Set([...deferred, ...mark])] : deferred,
+    deferred: made?.failure ? [...new Set([...deferred, ...mark])] : deferred,
   };
 }

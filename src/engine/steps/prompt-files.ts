@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { UsageError } from "../../core/errors.ts";
+import { updateFile } from "../../system/files/record.ts";
 import { readTextFile } from "../../system/files/text-file.ts";
 import type { Run } from "../context.ts";
 import type { Brief } from "../prompt/section.ts";
@@ -35,7 +36,7 @@ function reread(run: Run, file: string | null, role: string): string | null {
   const copy = join(run.folder, `last-${role}.md`);
   try {
     const text = readTextFile(resolve(run.state.input.cwd, file), file);
-    writeFileSync(copy, text);
+    updateFile(copy, text);
     return text;
   } catch (error) {
     if (!(error instanceof UsageError) || !existsSync(copy)) throw error;

@@ -47,7 +47,7 @@ function unfinishedRunBefore(folder: string): string | null {
 export async function takeAgentsFiles(run: Run): Promise<Snapshot> {
   const { snapshots } = run;
   const files = await snapshots.take();
-  await snapshots.authors.scan("agent", snapshots.userEditsSince);
+  await snapshots.authors.scan("agent", snapshots.userEditsSince, { mayReuse: true });
   const admitted = await addedToGitByAgent(run, files);
   if (admitted.length === 0) return withRepositories(run, files);
   const added = admitted.map((path) => ({ path, isNew: true }));

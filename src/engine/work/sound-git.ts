@@ -4,8 +4,8 @@ import { UsageError } from "../../core/errors.ts";
 import { hasWorktree, RUN_BRANCH, runBranch } from "../../core/run-branch.ts";
 import type { State } from "../../core/state.ts";
 import { shellQuote } from "../../core/text.ts";
+import { readBranches } from "../../system/git/branches.ts";
 import { Git } from "../../system/git/git.ts";
-import { currentBranch } from "../../system/git/remotes.ts";
 import { findUnfinishedQuickly, isUntouchedSince, unfinishedError } from "../../system/git/unfinished.ts";
 
 /** Checks the git state before a stopped run goes on. It accepts what the last agent left, which the run repairs. */
@@ -18,7 +18,7 @@ export async function refuseUnsoundCheckout(state: State, env: NodeJS.ProcessEnv
 
 /** Throws unless the run can commit now. `git` is that of the work tree in which the run commits. */
 export async function refuseUnsoundGit(git: Git, state: State): Promise<void> {
-  const [unfinished, current] = await Promise.all([findUnfinishedQuickly(git), currentBranch(git)]);
+  const [unfinished, { branch: current }] = await Promise.all([findUnfinishedQuickly(git), readBranches(git)]);
   const place = hasWorktree(state) ? ` That is in ${git.root}.` : "";
   if (unfinished) {
     const { message, fix } = unfinishedError(unfinished);

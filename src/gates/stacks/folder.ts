@@ -20,6 +20,7 @@ export class DiskFolder implements Folder {
   readonly path: string;
   readonly #place: string;
   #entries?: Dirent[];
+  #names?: Set<string>;
   #children?: DiskFolder[];
 
   constructor(place: string, parent: DiskFolder | null = null) {
@@ -47,7 +48,11 @@ export class DiskFolder implements Folder {
 
   files(...names: string[]): string[] {
     const wanted = names.join(" ");
-    return this.#list().flatMap(({ name }) => (isAmong(name, wanted) && this.has(name) ? name : []));
+    // Detection asks this of hundreds of folders for every stack, and most of the names have no wildcard.
+    const candidates = wanted.includes("*")
+      ? this.#list().map(({ name }) => name)
+      : [...new Set(wanted.split(/\s+/))].sort();
+    return candidates.filter((name) => isAmong(name, wanted) && this.#lists(name) && this.has(name));
   }
 
   has(...paths: string[]): boolean {
@@ -113,8 +118,12 @@ export class DiskFolder implements Folder {
 
   /** The listing answers for most of the files that the stacks ask about, which do not exist. */
   #stat(path: string): ReturnType<typeof statSync> {
-    const [first] = path.split("/");
-    if (!this.#list().some(({ name }) => name === first)) return undefined;
-    return ignoringErrors(() => statSync(join(this.#place, path)));
+    const [first = ""] = path.split("/");
+    return this.#lists(first) ? ignoringErrors(() => statSync(join(this.#place, path))) : undefined;
+  }
+
+  #lists(wanted: string): boolean {
+    this.#names ??= new Set(this.#list().map(({ name }) => name));
+    return this.#names.has(wanted);
   }
 }

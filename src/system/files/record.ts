@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, renameSync, type WriteFileOptions, writeFileSync } from "node:fs";
 import { UsageError } from "../../core/errors.ts";
+import { modeOf, readIfAble, statFile } from "./inspect.ts";
 
 /** Reads one of Ralph's own JSON files, as `replaceFile` left it. Returns null if there is none. */
 export function readRecord<T>(path: string): T | null {
@@ -18,4 +19,11 @@ export function replaceFile(path: string, content: string | Buffer, options: Wri
   const temporary = `${path}.${crypto.randomUUID()}.new`;
   writeFileSync(temporary, content, options);
   renameSync(temporary, path);
+}
+
+/** Works like `replaceFile`, unless the file is like that already. To replace a file makes the file system flush it. */
+export function updateFile(path: string, text: string, mode?: number): void {
+  const stats = statFile(path);
+  const isRight = stats?.isFile() && modeOf(stats) === (mode ?? modeOf(stats)) && readIfAble(path).toString() === text;
+  if (!isRight) replaceFile(path, text, { mode });
 }

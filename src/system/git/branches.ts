@@ -1,4 +1,15 @@
+import { join } from "node:path";
+import { filesBelow, pathOf, readIfAble, statFile } from "../files/inspect.ts";
 import type { Git } from "./git.ts";
+import { type GitFolders, gitFolders } from "./repository.ts";
+
+const KINDS = ["refs/heads", "refs/remotes", "refs/tags"];
+/** Git reads more loose refs than this sooner than Node does. */
+const MOST_LOOSE_REFS = 200;
+/** Some file systems keep times so coarse that a file younger than this could change and keep its time. */
+const COARSE_TIME_MS = 2000;
+
+const listings = new WeakMap<Git, { signature: string; listing: string }>();
 
 export interface Position {
   /** The branch is null when HEAD is detached. */
@@ -16,14 +27,45 @@ export interface Branches extends Position {
 }
 
 export async function readBranches(git: Git): Promise<Branches> {
-  const format = "--format=%(HEAD)%(objectname) %(refname)";
-  const listing = await git.run(["for-each-ref", format, "refs/heads", "refs/remotes", "refs/tags"]);
-  const tips = Array.from(listing.matchAll(/^.(\w+) (.+)$/gm), ([, id = "", ref = ""]) => [ref, id] as const);
-  const head = await git.head();
+  const [listing, head] = await Promise.all([listRefs(git), git.head()]);
   // A branch with no commit yet is in no listing.
-  const unborn = head === null ? await git.ask(["symbolic-ref", "--quiet", "HEAD"]) : null;
-  const current = /^\*\w+ (.+)$/m.exec(listing)?.[1] ?? unborn;
+  const current =
+    head === null ? await git.ask(["symbolic-ref", "--quiet", "HEAD"]) : /^\*\w+ ([^ ]+)/m.exec(listing)?.[1];
+  // The listing may be older than the current branch's last commit.
+  const tips = Array.from(listing.matchAll(/^.(\w+) ([^ ]+) (.*)$/gm), ([, id = "", ref = "", target]) => [
+    ref,
+    head !== null && (ref === current || target === current) ? head : id,
+  ]);
   return { branch: current?.slice("refs/heads/".length) ?? null, head, tips: Object.fromEntries(tips) };
+}
+
+async function listRefs(git: Git): Promise<string> {
+  const folders = await gitFolders(git);
+  const [signature, last] = [refsSignature(folders), listings.get(git)];
+  if (last?.signature === signature) return last.listing;
+  const listing = await git.run(["for-each-ref", "--format=%(HEAD)%(objectname) %(refname) %(symref)", ...KINDS]);
+  if (signature !== null && signature === refsSignature(folders)) listings.set(git, { signature, listing });
+  return listing;
+}
+
+/**
+ * Returns a text that changes with HEAD and with every listed ref, except when the current branch gets another commit.
+ * Returns null where the files cannot show that, or would take too long to read.
+ */
+function refsSignature({ own, common }: GitFolders): string | null {
+  const packed = statFile(join(common, "packed-refs"));
+  if (packed && (!packed.isFile() || Date.now() - packed.ctimeMs < COARSE_TIME_MS)) return null;
+  if (!statFile(join(own, "HEAD"))?.isFile() || statFile(join(common, "reftable"))) return null;
+  const loose = KINDS.flatMap((kind) => filesBelow(join(common, kind)));
+  if (loose.length > MOST_LOOSE_REFS || !loose.every((entry) => entry.isFile())) return null;
+  const head = readIfAble(join(own, "HEAD")).toString();
+  const current = join(common, head.slice("ref: ".length, -1));
+  const contents = loose.map(pathOf).map((file) => {
+    const text = readIfAble(file).toString();
+    return [file, file === current && /^\w+\n$/.test(text) ? "current" : text];
+  });
+  // A name that is not UTF-8 cannot be opened.
+  return contents.some(([, text]) => text === "") ? null : JSON.stringify([head, packed?.ctimeMs, contents]);
 }
 
 /** Puts HEAD, and the branch that it is to be on, at a commit. No file changes, and neither does the index. */

@@ -2,7 +2,7 @@
 
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { readPart, statFile } from "../files/inspect.ts";
+import { readIfAble, readPart, statFile } from "../files/inspect.ts";
 import { ignoringErrors } from "../ignore-errors.ts";
 
 const CHECKSUM_BYTES = 20;
@@ -43,4 +43,16 @@ export function indexSignature(path: string): string | null {
   const stats = ignoringErrors(() => statSync(path));
   const checksum = stats && readPart(path, Math.max(0, stats.size - CHECKSUM_BYTES), CHECKSUM_BYTES).toString("hex");
   return checksum ? `${stats.ino} ${stats.size} ${stats.ctimeMs} ${checksum}` : null;
+}
+
+/**
+ * Says whether an index has the note, which a commit leaves, that all of its entries make up this tree. That is the first
+ * record of its `TREE` extension, in gitformat-index(5). Git voids it when an entry changes, and `write-tree` trusts it.
+ */
+export function indexRecordsTree(path: string, tree: string): boolean {
+  const index = readIfAble(path);
+  const at = index.lastIndexOf(tree, undefined, "hex");
+  const [, entries] =
+    /TREE.{4}\0(\d+) \d+\n$/s.exec(index.toString("latin1", Math.max(0, at - 32), Math.max(0, at))) ?? [];
+  return entries !== undefined && Number(entries) === index.readUInt32BE(8);
 }

@@ -3,7 +3,7 @@ import { appendFileSync, mkdirSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { shellQuote } from "../../core/text.ts";
 import { statFile } from "../files/inspect.ts";
-import { replaceFile } from "../files/record.ts";
+import { updateFile } from "../files/record.ts";
 import { which } from "../process/which.ts";
 import { type Git, nulSplit } from "./git.ts";
 
@@ -125,6 +125,6 @@ done
 exec ${shellQuote(git)} "$@"
 `;
   mkdirSync(folder, { recursive: true });
-  replaceFile(join(folder, "git"), script, { mode: 0o700 });
+  updateFile(join(folder, "git"), script, 0o700);
   return [folder, env.PATH].join(delimiter);
 }

@@ -4,6 +4,7 @@ import type { Snapshot } from "../../core/events.ts";
 import { statSignature } from "../files/inspect.ts";
 import type { Program } from "../process/program.ts";
 import { type Git, PATHSPECS_ON_STDIN, pathspecs, reversed } from "./git.ts";
+import { commitPrograms } from "./repository.ts";
 
 export interface CommitRequest {
   paths: string[];
@@ -17,8 +18,10 @@ export interface CommitRequest {
 }
 
 export interface CommitResult {
-  /** This is the result of the `git commit` that succeeded, or else of the first. */
-  result: CheckResult;
+  /** If no `git commit` succeeded, this is the result of the first. */
+  failure?: CheckResult;
+  /** Git had hooks to run, which may have changed files. */
+  hasHooks: boolean;
   /** A hook refused the first message with this output. If the commit was made all the same, it has the message `passed`. */
   complaint?: string;
   passed?: string;
@@ -35,8 +38,8 @@ export interface NewCommit {
 const GIT_FATAL = 128;
 
 /**
- * Commits these paths and no others, leaving the rest of the index as it is. Resolves to the result of `git commit`,
- * or to null when the paths hold nothing new.
+ * Commits these paths and no others, leaving the rest of the index as it is. Resolves to null when the paths hold
+ * nothing new.
  */
 export async function commitPaths(
   git: Git,
@@ -47,7 +50,7 @@ export async function commitPaths(
   const tracked = new Set(edits.flatMap(({ path, from }) => (from ? path : [])));
   const ignored = new Set(await git.ignored(paths.filter((path) => !tracked.has(path))));
   const wanted = new Set(paths.filter((path) => !ignored.has(path)));
-  await git.add([...wanted]);
+  const [{ hooks: hasHooks, signer }] = await Promise.all([commitPrograms(git), git.add([...wanted])]);
   const staged = (await git.staged(now.head)).map(({ path }) => path);
   const ours = staged.filter((path) => wanted.has(path));
   const removed = new Set(untracked);
@@ -56,20 +59,26 @@ export async function commitPaths(
 
   const only = partial ? ["--only", ...PATHSPECS_ON_STDIN] : [];
   // Git's housekeeping would go on in the background, and be ended half-way with the command's other processes.
-  const argv = ["git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "commit", "--quiet", ...only];
+  const args = ["-c", "gc.auto=0", "-c", "maintenance.auto=false", "commit", "--quiet", ...only];
   const draft = await git.locate("--git-path", "COMMIT_EDITMSG");
+  const stdin = partial ? pathspecs(ours) : "";
   try {
+    if (!hasHooks && !signer) {
+      // Such a commit starts nothing that needs supervising. If it fails, the supervised one below reports why.
+      const output = await git.ask([...args, "-m", messages[0]], { input: stdin });
+      if (output !== null || (await git.head()) !== now.head) return { hasHooks };
+    }
     let refusal: CheckResult | undefined;
     for (const message of messages) {
       const before = statSignature(draft);
-      const result = await run({ argv: [...argv, "-m", message], stdin: partial ? pathspecs(ours) : "" });
+      const result = await run({ argv: ["git", ...args, "-m", message], stdin });
       if (result.exitCode === GIT_FATAL) throw new MachineError(`git commit failed: ${result.excerpt}`);
-      if (result.passed) return { result, ...(refusal && { complaint: refusal.excerpt, passed: message }) };
+      if (result.passed) return { hasHooks, ...(refusal && { complaint: refusal.excerpt, passed: message }) };
       // Git writes the message to this file only once the pre-commit hook has passed.
-      if (result.timedOut || statSignature(draft) === before) return { result };
+      if (result.timedOut || statSignature(draft) === before) return { hasHooks, failure: result };
       refusal ??= result;
     }
-    return refusal ? { result: refusal, complaint: refusal.excerpt } : null;
+    return refusal ? { hasHooks, failure: refusal, complaint: refusal.excerpt } : null;
   } finally {
     // Only HEAD tells whether there is a commit: a stop or a timeout can come after it was made. And in a partial
     // commit, what a hook stages reaches the commit but not the index.

@@ -3,8 +3,7 @@
 import { join, posix } from "node:path";
 import { ofAllStacks } from "../../core/stacks/stacks.ts";
 import { pathMatcher } from "../files/globs.ts";
-import { readIfAble } from "../files/inspect.ts";
-import { replaceFile } from "../files/record.ts";
+import { updateFile } from "../files/record.ts";
 import type { Git } from "./git.ts";
 
 /** These globs match dependencies and caches. */
@@ -20,8 +19,7 @@ const SECRET_NAMES = [
 /** Writes both lists as a `.gitignore` in `folder`, and returns its path. The project's own rules outrank it. */
 export function defaultExcludesFile(folder: string): string {
   const file = join(folder, "exclude");
-  const rules = `${[...GENERATED_GLOBS, ...SECRET_NAMES].join("\n")}\n`;
-  if (readIfAble(file).toString() !== rules) replaceFile(file, rules);
+  updateFile(file, `${[...GENERATED_GLOBS, ...SECRET_NAMES].join("\n")}\n`);
   return file;
 }
 
@@ -33,6 +31,7 @@ export async function excludedAmong(git: Git, paths: string[], scratch: string):
 
 /** Returns those of the paths that are secrets by their names, such as `.env`. */
 export function secretsAmong(paths: string[], root: string): string[] {
+  if (paths.length === 0) return [];
   const isSecret = pathMatcher(SECRET_NAMES, { root, cwd: root });
   // A virtual environment may be a folder named `.env`, so a folder counts only where a rule names it.
   const nameOf = (path: string): string => /(?:^|\/)(\.claude\/[^/]+)$/.exec(path)?.[1] ?? posix.basename(path);

@@ -5,7 +5,7 @@ import { MachineError } from "../../core/errors.ts";
 import { statFile } from "../files/inspect.ts";
 import { foldersAbove } from "../files/paths.ts";
 import { runInShell } from "../process/shells.ts";
-import { indexSignature, LruCache, workTreeIdentity } from "./cache.ts";
+import { indexRecordsTree, indexSignature, LruCache, workTreeIdentity } from "./cache.ts";
 import { ObjectReader } from "./objects.ts";
 
 export interface GitOptions {
@@ -159,9 +159,11 @@ export class Git extends ObjectReader {
 
   /** Writes the user's index as a tree. Resolves to null while the index has conflicts, or is locked. */
   async indexTree(): Promise<string | null> {
-    const signature = indexSignature(await this.locate("--git-path", "index"));
+    const file = await this.locate("--git-path", "index");
+    const signature = indexSignature(file);
     if (signature === this.#indexTree?.signature) return this.#indexTree.tree;
-    const tree = await this.ask(["write-tree"]);
+    const committed = await this.treeOf("HEAD").catch(() => null);
+    const tree = committed && indexRecordsTree(file, committed) ? committed : await this.ask(["write-tree"]);
     if (signature && tree) this.#indexTree = { signature, tree };
     return tree;
   }

@@ -64,15 +64,30 @@ export async function gitFolders(git: Git): Promise<GitFolders> {
   return { own, common };
 }
 
-/** The answer is not cached, since installing a project's dependencies may install its hooks. */
+/** `git commit` starts these programs, beyond those that the plumbing starts. */
+export interface CommitPrograms {
+  hooks: boolean;
+  /** This is true if any setting speaks of signing, even one that turns it off. */
+  signer: boolean;
+}
+
 export async function hasHooks(git: Git): Promise<boolean> {
+  return (await commitPrograms(git)).hooks;
+}
+
+/** The answer is not cached, since installing a project's dependencies may install its hooks. */
+export async function commitPrograms(git: Git): Promise<CommitPrograms> {
   const [configured, common] = await Promise.all([
-    git.ask(["config", "--name-only", "--get-regexp", String.raw`^(core\.hookspath$|hook\.)`]),
+    git.ask(["config", "--name-only", "--get-regexp", String.raw`^(core\.hookspath$|hook\.|commit\.gpgsign$)`]),
     git.locate("--git-common-dir"),
   ]);
+  const names = configured?.split("\n") ?? [];
   // One of those settings is Ralph's own, which keeps hooks out of its plumbing.
-  if ((configured ?? "").split("\n").length > 1) return true;
-  return entriesOf(join(common, "hooks")).some(({ name }) => !name.endsWith(".sample"));
+  const areConfigured = names.filter((name) => name !== "commit.gpgsign").length !== 1;
+  return {
+    hooks: areConfigured || entriesOf(join(common, "hooks")).some(({ name }) => !name.endsWith(".sample")),
+    signer: names.includes("commit.gpgsign"),
+  };
 }
 
 export async function hasIdentity(git: Git): Promise<boolean> {

@@ -98,6 +98,7 @@ export class CommitRules {
   async checkChanges(changes: readonly Change[], base: string | null): Promise<Violation[]> {
     const git = this.#git;
     const written = changes.flatMap(({ path, from, to }) => (to ? { path, id: to.id, isNew: !from } : []));
+    if (written.length === 0) return [];
     const sizes = await git.sizes(written.map(({ id }) => id));
     const causes = await this.#causesByPath(written.flatMap(({ path, isNew }) => (isNew ? path : [])));
     let inBase: Set<string> | undefined;

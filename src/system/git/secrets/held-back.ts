@@ -72,6 +72,10 @@ export class HeldBack {
     return chosen.map(([path]) => path).filter((path) => this.isUnchanged(path));
   }
 
+  has(path: string): boolean {
+    return this.#held.has(path);
+  }
+
   /** Returns the user's ignored files that have turned up at other paths since the last call. */
   takeNewlyMoved(): string[] {
     return this.#newlyMoved.splice(0);

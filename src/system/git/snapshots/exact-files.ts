@@ -52,11 +52,21 @@ export class ExactFiles {
     this.#exclusions = exclusions;
   }
 
+  /** Lists the tracked files that may have changed since they were last compared with their blobs. */
+  touchedFiles(): string[] {
+    const touched: string[] = [];
+    for (const [path, { signature }] of this.#files) {
+      const stats = statFile(`${this.#git.root}/${path}`);
+      if (!stats || signature !== signatureOf(stats)) touched.push(path);
+    }
+    return touched;
+  }
+
   /**
    * Compares the files with the tree that `index` has just taken of them, and resolves to the name of the record.
-   * With `changesOnly`, it looks only at the paths that differ from the last tree.
+   * After the first time, it looks only at the `touched` paths and those that differ from the last tree.
    */
-  async record(tree: string, index: string, changesOnly: boolean): Promise<string> {
+  async record(tree: string, index: string, touched: string[]): Promise<string> {
     const last = this.#tree;
     if (last === undefined) await this.#start(tree, index);
     const changes = await this.#git.diff(last ?? tree, tree);
@@ -66,7 +76,8 @@ export class ExactFiles {
       else this.#files.delete(path);
     }
     this.#tree = tree;
-    for (const path of changesOnly && last ? changes.map(({ path }) => path) : this.#files.keys()) this.#inspect(path);
+    for (const path of last ? [...changes.map(({ path }) => path), ...touched] : this.#files.keys())
+      this.#inspect(path);
     return this.#save(this.#now);
   }
 

@@ -48,7 +48,7 @@ export class Exclusions {
       if (isNew && FOLDER_SIGN.test(path)) this.exclude(`${posix.dirname(path)}/`);
     const users = this.writtenBeside();
     return differences.filter(
-      ({ path, isNew }) => !(isNew && this.#isExcluded(path)) && !this.isUntouchedOutput(path) && !users.includes(path),
+      ({ path, isNew }) => !(isNew && this.isExcluded(path)) && !this.isUntouchedOutput(path) && !users.includes(path),
     );
   }
 
@@ -90,7 +90,7 @@ export class Exclusions {
     return output !== undefined && output.stamp === this.signatureOf(path);
   }
 
-  #isExcluded(path: string): boolean {
+  isExcluded(path: string): boolean {
     return this.#excluded.has(path) || foldersAbove(path).some((folder) => this.#excluded.has(`${folder}/`));
   }
 }

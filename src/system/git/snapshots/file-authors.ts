@@ -8,6 +8,7 @@ import { fromRaw, isUtf8Path, onDisk, toRaw } from "../../files/raw-paths.ts";
 import { readRecord, replaceFile } from "../../files/record.ts";
 import { type Git, nulSplit } from "../git.ts";
 import type { Snapshots } from "./snapshots.ts";
+import { WorkTreeListing } from "./work-tree-listing.ts";
 import { writtenBeside } from "./written-beside.ts";
 
 /** The user's hooks and the set-up of a worktree write as the user. */
@@ -49,6 +50,7 @@ export class FileAuthors {
   uncommitted: string[];
   /** The record began at this time, perhaps in an earlier run. No agent wrote a file that is older. */
   since: number;
+  readonly listing: WorkTreeListing;
   readonly #git: Git;
   readonly #index: string;
   readonly #record: string;
@@ -64,6 +66,7 @@ export class FileAuthors {
   constructor(git: Git, { index, folder, home }: { index: string; folder: string; home: string | null }) {
     this.#git = git;
     this.#index = index;
+    this.listing = new WorkTreeListing(git, index);
     this.#record = join(folder, RECORD);
     this.#home = home && toRaw(home);
     const stored = readRecord<Stored>(this.#record);
@@ -123,21 +126,23 @@ export class FileAuthors {
     return this.#unwatched?.includes(path) ?? false;
   }
 
+  /** This is true once a scan has shown that git is told to skip no file. */
+  get watchesAll(): boolean {
+    return this.#unwatched?.length === 0;
+  }
+
   /**
    * Attributes every change since the last scan to `writer`, but those after `usersSince` to the user. Resolves to the
-   * untracked paths, not raw, with a folder that holds nothing else as one path.
+   * untracked paths, not raw, with a folder that holds nothing else as one path. Set `mayReuse` if the run has written no
+   * file since its last snapshot.
    */
-  async scan(writer: Writer, usersSince: number | null = null): Promise<string[]> {
+  async scan(writer: Writer, usersSince: number | null = null, { mayReuse = false } = {}): Promise<string[]> {
     const { root } = this.#git;
-    const [listed] = await Promise.all([
-      this.#list("-t", "--others", "--modified", "--directory"),
-      this.#listTracked(),
-    ]);
+    const [listed] = await Promise.all([this.listing.list(mayReuse), this.#listTracked()]);
     const found = new Map<string, Found>();
-    const differing = listed.map((line) => line.slice("? ".length).replace(/\/$/, ""));
+    const differing = listed.map(({ path }) => path.replace(/\/$/, ""));
     for (const path of [...differing, ...this.#submodules, ...(this.#unwatched ?? [])]) this.#walk(path, found);
-    const deleted = listed.filter((line) => !line.startsWith("?")).map((line) => line.slice("C ".length));
-    for (const path of deleted) if (!statFile(onDisk(root, path))) found.set(path, GONE);
+    for (const { path, isNew } of listed) if (!isNew && !statFile(onDisk(root, path))) found.set(path, GONE);
 
     const users = new Set(this.writtenBeside().map(toRaw));
     const writerOf = (path: string): Writer =>
@@ -153,7 +158,7 @@ export class FileAuthors {
     this.#hasScanned = true;
     this.#repositories = undefined;
     this.#save();
-    return listed.flatMap((line) => (line.startsWith("?") ? fromRaw(line.slice("? ".length)) : []));
+    return listed.flatMap(({ path, isNew }) => (isNew ? fromRaw(path) : []));
   }
 
   #updated(path: string, now: Found, writerOf: (path: string) => Writer): OutsideFile {
@@ -205,15 +210,13 @@ export class FileAuthors {
   /** Lists the submodules and the skipped files. Only a project with submodules gains or loses them during a run. */
   async #listTracked(): Promise<void> {
     if (this.#unwatched && this.#submodules.length === 0 && !existsSync(join(this.#git.root, ".gitmodules"))) return;
-    const lines = await this.#list("-v", "--stage");
+    const lines = nulSplit(
+      (await this.#git.bytes(["ls-files", "-zv", "--stage"], { index: this.#index })).toString("latin1"),
+    );
     const pathsOf = (pattern: RegExp): string[] =>
       lines.flatMap((line) => (pattern.test(line) ? line.slice(line.indexOf("\t") + 1) : []));
     this.#submodules = pathsOf(/^. 160000 /);
     this.#unwatched = pathsOf(/^[a-zS] /);
-  }
-
-  async #list(...args: string[]): Promise<string[]> {
-    return nulSplit((await this.#git.bytes(["ls-files", "-z", ...args], { index: this.#index })).toString("latin1"));
   }
 
   #save(): void {

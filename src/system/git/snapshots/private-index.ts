@@ -2,14 +2,19 @@ import { cpSync, existsSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { mixedFolder, outputFolder } from "../../files/generated.ts";
 import { statFile } from "../../files/inspect.ts";
+import { fromRaw, isUtf8Path } from "../../files/raw-paths.ts";
 import { programsStarted } from "../../process/supervisor.ts";
 import { defaultExcludesFile } from "../default-excludes.ts";
-import { type Change, type Git, reversed } from "../git.ts";
+import { type Change, type Git, nulSplit, reversed } from "../git.ts";
 import type { HeldBack } from "../secrets/held-back.ts";
 import type { Difference, Exclusions } from "./exclusions.ts";
+import type { FileAuthors } from "./file-authors.ts";
+import { FRESH_MS } from "./work-tree-listing.ts";
 
-/** A scan is reused for this long. An edit in that time counts as one that came just after the next snapshot. */
-const FRESH_MS = 500;
+/** Git matches every file against every pathspec, so with more than this it is quicker to give none. */
+const MOST_PATHSPECS = 50;
+/** With these variables, a pathspec means only itself, whatever the user's environment says. */
+const LITERAL_PATHS = { GIT_LITERAL_PATHSPECS: "1", GIT_GLOB_PATHSPECS: "0", GIT_ICASE_PATHSPECS: "0" };
 
 /** Snapshots are made through this index, so that the user's own is never touched. It holds the last snapshot. */
 export class PrivateIndex {
@@ -17,16 +22,18 @@ export class PrivateIndex {
   readonly file: string;
   readonly exclusions: Exclusions;
   readonly #heldBack: HeldBack;
+  readonly #authors: FileAuthors;
   /** A person edited these paths while the run was stopped. Snapshots leave them out until the next baseline. */
   readonly userEdits = new Set<string>();
   /** The last scan of the whole work tree is kept, with the differences from it that are not in the index yet. */
   #lastScan: { at: number; programs: number; found: Difference[] } | undefined;
 
-  constructor(git: Git, folder: string, exclusions: Exclusions, heldBack: HeldBack) {
+  constructor(git: Git, file: string, exclusions: Exclusions, heldBack: HeldBack, authors: FileAuthors) {
     this.git = git;
-    this.file = join(folder, "index");
+    this.file = file;
     this.exclusions = exclusions;
     this.#heldBack = heldBack;
+    this.#authors = authors;
   }
 
   /**
@@ -57,7 +64,7 @@ export class PrivateIndex {
   /** Scans the work tree for somebody's work that the index lacks. */
   async differences(): Promise<Difference[]> {
     const programs = programsStarted();
-    const found = await this.#differencesIn([]);
+    const found = this.#workAmong(await this.#listAll());
     this.#lastScan = { at: performance.now(), programs, found };
     return found;
   }
@@ -68,14 +75,19 @@ export class PrivateIndex {
     if (scan?.programs !== programsStarted() || performance.now() - scan.at > FRESH_MS) return null;
     if (this.exclusions.filter(scan.found).some(({ path }) => !paths.includes(path))) return null;
     const inside = paths.filter((path) => !path.startsWith("../"));
-    return inside.length === 0 ? [] : this.#differencesIn(inside.map((path) => `:(literal)${path}`));
+    return inside.length === 0 ? [] : this.#workAmong(await this.#list(["--others", "--modified"], inside));
   }
 
   /** Adds the differences, and resolves to the tree that the index then holds. */
   async addToIndex(differences: Difference[]): Promise<string> {
-    await this.#heldBack.addToIndex(differences, this.file);
+    const { listing } = this.#authors;
+    const tree = await listing.whileAdding(differences, async () => {
+      await this.#heldBack.addToIndex(differences, this.file);
+      return this.git.run(["write-tree"], { index: this.file });
+    });
+    if (differences.some(({ path }) => this.#heldBack.has(path))) listing.forget();
     if (this.#lastScan) this.#lastScan.found = [];
-    return this.git.run(["write-tree"], { index: this.file });
+    return tree;
   }
 
   /** Reverts these changes in the index, and keeps their files out of later snapshots as output of the checks. */
@@ -86,10 +98,33 @@ export class PrivateIndex {
     this.exclusions.save(false);
   }
 
-  async #differencesIn(pathspecs: string[]): Promise<Difference[]> {
+  /** Lists the differences that no rule ignores. Git applies the rules only where the shared listing has new files. */
+  async #listAll(): Promise<Difference[]> {
+    const { listing, watchesAll } = this.#authors;
+    // The listing hides a folder that has replaced a tracked file, and a file that git skips gives no sign of that.
+    if (!watchesAll) {
+      listing.forget();
+      return this.#list(["--others", "--modified"], []);
+    }
+    const listed = await listing.list();
+    const all = listed.map(({ path, isNew }) => ({ path: fromRaw(path), isNew }));
+    const mayHoldNew = ({ path, isNew }: Difference): boolean =>
+      isNew ? !this.exclusions.isExcluded(path) : statFile(join(this.git.root, path))?.isDirectory() === true;
+    const places = all.filter(mayHoldNew).map(({ path }) => path.replace(/\/$/, ""));
+    const canName = places.length <= MOST_PATHSPECS && listed.every(({ path }) => isUtf8Path(path));
+    const added = places.length > 0 ? await this.#list(["--others"], canName ? places : []) : [];
+    return [...all.filter(({ isNew }) => !isNew), ...added];
+  }
+
+  /** Lists the whole work tree if there are no `paths`. */
+  async #list(kinds: string[], paths: string[]): Promise<Difference[]> {
     const excludes = [`--exclude-from=${defaultExcludesFile(dirname(this.file))}`, "--exclude-standard"];
-    const listed = await this.git.lsFiles(["-t", "--others", "--modified", ...excludes, "--", ...pathspecs], this.file);
-    const all = listed.map((line) => ({ path: line.slice(2), isNew: line.startsWith("?") }));
+    const args = ["ls-files", "-zt", ...kinds, ...excludes, "--", ...paths];
+    const listed = nulSplit(await this.git.run(args, { index: this.file, env: LITERAL_PATHS }));
+    return listed.map((line) => ({ path: line.slice(2), isNew: line.startsWith("?") }));
+  }
+
+  #workAmong(all: Difference[]): Difference[] {
     const changed = all.filter(({ path }) => !this.#heldBack.isUnchanged(path));
     const files = this.exclusions
       .filter(changed)

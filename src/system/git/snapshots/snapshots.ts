@@ -71,10 +71,10 @@ export class Snapshots {
     this.exclusions = new Exclusions(git.root, join(folder, "left-out.json"));
     this.rules = new CommitRules(git, folder, policy);
     this.heldBack = new HeldBack(git, folder, this.rules, special.tunable);
-    this.#private = new PrivateIndex(git, folder, this.exclusions, this.heldBack);
     this.exact = new ExactFiles(git, records, this.exclusions);
-    this.index = this.#private.file;
+    this.index = join(folder, "index");
     this.authors = new FileAuthors(git, { index: this.index, folder, home: special.home });
+    this.#private = new PrivateIndex(git, this.index, this.exclusions, this.heldBack, this.authors);
     const plain = { tasks: [], tunable: [], home: null };
     this.nested = new NestedRepositories(
       this,
@@ -112,26 +112,28 @@ export class Snapshots {
   }
 
   take(): Promise<Snapshot> {
-    return this.#snapshotOf(this.#private.differences().then((found) => this.#private.addToIndex(found)));
+    const tree = this.#private.differences().then((found) => this.#private.addToIndex(found));
+    // Git is walking the work tree by now, so the two walks overlap.
+    return this.#snapshotOf(tree, this.exact.touchedFiles());
   }
 
   /** Works like `take`, when Ralph has edited only the task list since `last`. It usually reads only that file. */
   async takeAfterTaskEdits(last: Snapshot): Promise<Snapshot> {
     const found = last.tree === this.#lastTree ? await this.#private.differencesSinceScan(this.special.tasks) : null;
     if (!found) return this.take();
-    return this.#snapshotOf(found.length > 0 ? this.#private.addToIndex(found) : last.tree, true);
+    return this.#snapshotOf(found.length > 0 ? this.#private.addToIndex(found) : last.tree);
   }
 
   /** Works like `take`, when no file has changed since `last`, though HEAD and the user's index may have. */
   takeAfterCommit(last: Snapshot): Promise<Snapshot> {
-    return this.#snapshotOf(last.tree, true);
+    return this.#snapshotOf(last.tree);
   }
 
-  async #snapshotOf(files: string | Promise<string>, changesOnly = false): Promise<Snapshot> {
+  async #snapshotOf(files: string | Promise<string>, touched: string[] = []): Promise<Snapshot> {
     const [tree, head, index] = await Promise.all([files, this.git.head(), this.git.indexTree()]);
     this.#origin ??= tree;
     this.#lastTree = tree;
-    const exact = await this.exact.record(tree, this.index, changesOnly);
+    const exact = await this.exact.record(tree, this.index, touched);
     const nested = await this.nested.take();
     return { tree, head, index, exact, ...nested, ...(await this.#fingerprints(tree, nested)) };
   }
