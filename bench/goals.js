@@ -1,5 +1,5 @@
 // The goals for speed and size. Run with `node bench/goals.js [ROW...]`.
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { loadavg } from "node:os";
 import { join } from "node:path";
@@ -79,14 +79,31 @@ export function overhead(scratch, { files, iterations = 100, repeats = 1 }) {
   );
 }
 
+function iterationTimes(p) {
+  const starts = p.events().flatMap(({ type, at }) => (type === "iteration-started" ? at : []));
+  return starts.slice(1).map((at, index) => at - starts[index]);
+}
+
 /** One iteration's time is mostly noise, so each side is the median of the 19 that lie around it. */
 export function slowdown(scratch, { early = 10, late = 1000 } = {}) {
   const p = instantProject(scratch, 20);
   time(p, ["node", ...RUN], { LAST: String(late + 10) });
-  const starts = p.events().flatMap(({ type, at }) => (type === "iteration-started" ? at : []));
-  const times = starts.slice(1).map((at, index) => at - starts[index]);
+  const times = iterationTimes(p);
   const around = (iteration) => median(times.slice(iteration - 10, iteration + 9));
   return ratio(around(late), around(early));
+}
+
+/** The agent ticks its task, as most do. The two plans take turns, and each side is the median of its iterations. */
+export function planSize(scratch, { short = 200, long = 2000, iterations = 30, repeats = 3 } = {}) {
+  const iterationAmong = (tasks) => () => {
+    const p = new Sandpit(scratch, { "TASKS.md": taskList(tasks) }).agent('work; tick "$TASK "');
+    const argv = [...RUN.slice(0, -1), String(iterations)];
+    writeFileSync(join(p.bin, "check"), "#!/bin/sh\n", { mode: 0o755 });
+    const { status, stderr } = spawnSync("node", argv, { cwd: p.dir, env: p.env, encoding: "utf8" });
+    if (status !== 2 || p.subjects().length <= iterations) throw new Error(`The run ended with ${status}. ${stderr}`);
+    return median(iterationTimes(p));
+  };
+  return compare(repeats, iterationAmong(long), iterationAmong(short));
 }
 
 /** `ralph tasks` on a long list against a short one. What it takes for one task is left out, as start-up. */
@@ -149,6 +166,7 @@ export const GOALS = {
   small: times("100 iterations in 20 files, against bash", 3, (at) => overhead(at, { files: 20, repeats: 3 })),
   large: times("100 iterations in 50,000 files, against bash", 3, (at) => overhead(at, { files: 50_000 })),
   long: times("Iteration 1,000, against iteration 10", 1.3, slowdown),
+  plan: times("An iteration among 2,000 tasks, against 200", 2, planSize),
   tasks: times("Reading 10,000 tasks, against 1,000", 12, readingTasks),
   memory: megabytes("Peak memory, in a usual run", 90, usualMemory),
   flood: megabytes("Peak memory, with 1 GB of output", 120, floodMemory),

@@ -1,4 +1,5 @@
 // These functions are the part of the fold that concerns pull requests.
+
 import { claimsSolution, findingsOn } from "./closings.ts";
 import type { EventOf, Snapshot } from "./events.ts";
 import type { Landing } from "./evidence.ts";
@@ -14,6 +15,7 @@ import {
 } from "./pull-requests.ts";
 import { withoutTags } from "./signals.ts";
 import { type Assessment, type Iteration, isAccepted, onlyLacksProof, required, type State } from "./state.ts";
+import { withFields } from "./tasks.ts";
 import { clip } from "./text.ts";
 
 const LONGEST_MESSAGE = 3000;
@@ -39,7 +41,7 @@ function moveBegun({ pulls = [], pullBranch, tasks, accepted }: State, move: Bra
   const { remarks: _, ...withoutRemarks } = accepted;
   return {
     ...moving,
-    tasks: tasks.map((task) => ({ ...task, isOnBranch: here.has(task.id) })),
+    tasks: tasks.map((task) => withFields(task, { isOnBranch: here.has(task.id) })),
     accepted: withoutRemarks,
     gateResults: {},
     seen: [],

@@ -1,6 +1,6 @@
 // These functions serve the commands in which a person names tasks.
 import { UsageError } from "./errors.ts";
-import { byId, isUnfinished, type Task } from "./tasks.ts";
+import { byId, isUnfinished, type Task, withFields } from "./tasks.ts";
 import { oneLine, shellQuote, some } from "./text.ts";
 
 /** Finds a task by its id, in any letter case. An issue's number may lack its `#`, which a shell takes for a comment. */
@@ -26,7 +26,7 @@ export function withChoice<T extends Task>(tasks: T[], names: readonly string[])
   // If the planner has split a chosen task, its parts are chosen too.
   const awaited = new Set([...chosen].flatMap((task) => task?.dependsOn ?? []));
   const isChosen = (task: T): boolean => chosen.has(task) || (task.addedByAgent === true && awaited.has(task.id));
-  return tasks.map((task) => ({ ...task, isChosen: names.length > 0 ? isChosen(task) : undefined }));
+  return tasks.map((task) => withFields(task, { isChosen: names.length > 0 ? isChosen(task) : undefined }));
 }
 
 /** Returns the unfinished tasks that a task depends on, directly or not, in the list's order. */

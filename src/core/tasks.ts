@@ -137,6 +137,14 @@ export function isRequired(task: Task): boolean {
   return isUnfinished(task) && task.isChosen !== false;
 }
 
+/**
+ * Works like `{ ...task, ...fields }`. If such a spread adds a field, V8 gives each result a shape of its own, and every
+ * later pass over a long plan takes many times as long.
+ */
+export function withFields<T extends object, Fields extends object>(task: T, fields: Fields): T & Fields {
+  return Object.assign({}, task, fields);
+}
+
 export function byId<T extends Task>(tasks: readonly T[]): Map<string, T> {
   const found = new Map<string, T>();
   for (const task of tasks) found.set(task.id, task);
@@ -235,7 +243,7 @@ export function applyTaskChanges(known: TrackedTask[], { changed, order }: TaskC
   for (const task of changed) {
     const old = tasks.get(task.id);
     const reopened = old && (old.status === "done" ? isUnfinished(task) : !isOpen(old) && isOpen(task));
-    tasks.set(task.id, { ...(old && !reopened ? old : UNTRIED), ...task });
+    tasks.set(task.id, withFields(old && !reopened ? old : UNTRIED, task));
   }
   const listed = new Set(order);
   const unlisted = [...tasks.values()].filter((task) => !listed.has(task.id));

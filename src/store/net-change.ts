@@ -31,6 +31,8 @@ export class NetChanges {
   readonly #journals = new Map<string, JournalEvent[]>();
   readonly #histories = new Map<string, WorkHistory>();
   #others: State[] | undefined;
+  /** Maps each commit that Ralph made in the run to its parent. */
+  #parents: Promise<Map<string, string | null>> | undefined;
 
   constructor(run: Source, git = new Git(run.state.input.root, process.env)) {
     this.#run = run;
@@ -141,11 +143,27 @@ export class NetChanges {
     return { from: await patchedTree(git, to, nets.map(reversed)), to };
   }
 
+  /** One listing of the whole run's commits spares most tasks a listing of their own. */
+  async #hasOnlyRalphs(base: string | null, tip: string | null): Promise<boolean> {
+    const { standing } = this.#historyWith([]);
+    this.#parents ??= commitsBetween(this.#git, standing[0]?.before.head ?? null, standing.at(-1)?.after.head ?? null)
+      // Git may have lost another task's commits, and still have this one's.
+      .catch(() => [])
+      .then(
+        (commits) => new Map(commits.flatMap(({ id, parent, maker }) => (maker === "ralph" ? [[id, parent]] : []))),
+      );
+    const parents = await this.#parents;
+    let commit: string | null | undefined = tip;
+    while (commit && commit !== base) commit = parents.get(commit);
+    return commit === base;
+  }
+
   /** Splits a file's change where a person committed it meanwhile. All that they commit counts as theirs. */
   async #editsIn({ before, after, isAttributable }: Contribution): Promise<Change[]> {
     const git = this.#git;
     const changes = await git.diff(before.tree, after.tree);
-    const commits = isAttributable && changes.length > 0 ? await commitsBetween(git, before.head, after.head) : [];
+    const mayHaveTheirs = isAttributable && changes.length > 0 && !(await this.#hasOnlyRalphs(before.head, after.head));
+    const commits = mayHaveTheirs ? await commitsBetween(git, before.head, after.head) : [];
     const theirs: Change[] = [];
     for (const { id, parent, maker } of commits) {
       if (maker !== "person") continue;

@@ -8,6 +8,7 @@ const READERS = {
   names: { args: ["cat-file", "--batch-check"], echo: " missing\n" },
   contents: { args: ["cat-file", "--batch=%(objectsize)"], echo: " missing\n" },
   diffs: { args: ["diff-tree", "--stdin", "-r", "-z"], echo: "\n" },
+  trees: { args: ["mktree", "--batch"], echo: "\n" },
 };
 type Reader = keyof typeof READERS;
 
@@ -69,11 +70,20 @@ export class ObjectReader {
     });
   }
 
+  /** Stores a tree, given as the lines that `git ls-tree` would print, and resolves to its id. */
+  async makeTree(lines: string[]): Promise<string> {
+    return String(await this.#request("trees", `${lines.join("\n")}\n\n`, ""));
+  }
+
   async #ask(reader: Reader, lines: string[]): Promise<Buffer> {
     if (lines.length === 0) return Buffer.alloc(0);
-    const { args, echo } = READERS[reader];
     const end = `end-${randomUUID()}`;
-    const send = () => this.#processFor(reader).ask(`${lines.join("\n")}\n${end}\n`, end + echo);
+    return this.#request(reader, `${lines.join("\n")}\n${end}\n`, end);
+  }
+
+  async #request(reader: Reader, input: string, end: string): Promise<Buffer> {
+    const { args, echo } = READERS[reader];
+    const send = () => this.#processFor(reader).ask(input, end + echo);
     // A reader may have been ended while it waited, so a new one gets a second try.
     const answer = this.#queue.then(send).then((first) => (first.stdout ? first : send()));
     this.#queue = answer.catch(() => {});

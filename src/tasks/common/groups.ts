@@ -1,5 +1,5 @@
 import { groupBy } from "../../core/lists.ts";
-import { byId, isUnfinished, type Task, type TaskStatus } from "../../core/tasks.ts";
+import { byId, isUnfinished, type Task, type TaskStatus, withFields } from "../../core/tasks.ts";
 import { LIMITS } from "./limits.ts";
 
 /** A group, such as an epic, has no work of its own. It is marked as done once its members are. */
@@ -96,5 +96,5 @@ export function openStepNotices(tasks: (Task & { line: number })[]): string[] {
 
 /** Gives each task a phase of its own, so that lanes keep to the file's order. */
 export function inFileOrder<T extends Task>(tasks: T[]): T[] {
-  return tasks.map((task, at) => ({ ...task, phase: task.phase ?? at + 1 }));
+  return tasks.map((task, at) => withFields(task, { phase: task.phase ?? at + 1 }));
 }
