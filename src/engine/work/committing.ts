@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { confinesChecks } from "../../core/confinement.ts";
 import type { Snapshot } from "../../core/events.ts";
 import { acceptedOf, required } from "../../core/state.ts";
 import { statFile } from "../../system/files/inspect.ts";
@@ -48,6 +49,7 @@ export async function commitWork(
     paths: await committable(run, paths),
     untracked,
     now,
+    isConfined: run.state.settings.sandbox || confinesChecks(run.state.settings),
     messages: await messagesFor(run, required(run.state.current, "iteration"), changes),
     run: (program) => runAsCheck(run, { command: "git commit", program: { ...program, brief: true } }),
   }).finally(() => sanitizeOwnCommit(run, now));

@@ -13,6 +13,8 @@ export interface CommitRequest {
   /** Each message after the first is tried only if a hook has refused the one before. */
   messages: [string, ...string[]];
   now: Snapshot;
+  /** `run` confines the commit. That matters even without hooks, since git writes through links in its folder. */
+  isConfined: boolean;
   /** Runs `git commit` as a check is run, since its hooks can do anything. */
   run(program: Pick<Program, "argv" | "stdin">): Promise<CheckResult>;
 }
@@ -43,7 +45,7 @@ const GIT_FATAL = 128;
  */
 export async function commitPaths(
   git: Git,
-  { paths, untracked, messages, now, run }: CommitRequest,
+  { paths, untracked, messages, now, isConfined, run }: CommitRequest,
 ): Promise<CommitResult | null> {
   // A file can enter a snapshot first and `.gitignore` later.
   const edits = now.index ? await git.diff(now.index, now.tree) : [];
@@ -63,7 +65,7 @@ export async function commitPaths(
   const draft = await git.locate("--git-path", "COMMIT_EDITMSG");
   const stdin = partial ? pathspecs(ours) : "";
   try {
-    if (!hasHooks && !signer) {
+    if (!hasHooks && !signer && !isConfined) {
       // Such a commit starts nothing that needs supervising. If it fails, the supervised one below reports why.
       const output = await git.ask([...args, "-m", messages[0]], { input: stdin });
       if (output !== null || (await git.head()) !== now.head) return { hasHooks };
