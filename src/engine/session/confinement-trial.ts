@@ -74,8 +74,10 @@ async function findObstacle(trial: Trial, mark: string): Promise<string | null> 
       ...(!isDry && which(name, env) ? agentProbes(name, agent, input.cwd) : []),
       ...(signs ? [commandProbe(["/bin/sh", "-c", SIGN], CANNOT_SIGN)] : []),
     ];
-    for (const probe of probes) {
-      const failure = await probe(askIn(sandbox, agent));
+    // The machine's probe runs beside the next. The others take turns, since each may ask for a passphrase.
+    const first = await Promise.all(probes.slice(0, 2).map((probe) => probe(askIn(sandbox, agent))));
+    for (const [at, probe] of probes.entries()) {
+      const failure = at < first.length ? first[at] : await probe(askIn(sandbox, agent));
       // What fails in the same way outside is not the confinement's doing, and the run reports it in the usual way.
       if (failure && failure !== (await probe(askIn(undefined, agent)))) return failure;
     }

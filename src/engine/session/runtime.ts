@@ -30,10 +30,11 @@ export async function openRuntime(
   { folder, stop }: Pick<Runtime, "folder" | "stop">,
 ): Promise<Runtime & { anonymous: boolean }> {
   const { input, mark } = request;
-  const PATH = outsidePath(request);
-  const anonymous = !(await hasIdentity(new Git(input.root, { ...request.env, PATH })));
+  // Each environment gets shells of its own to start git, so the usual run has only this one.
+  const asUser = new Git(input.root, markEnvironment({ ...request.env, PATH: outsidePath(request) }, mark));
+  const anonymous = !(await hasIdentity(asUser));
   const env = anonymous ? { ...request.env, ...RALPH_IDENTITY } : request.env;
-  const users = new Git(input.root, markEnvironment({ ...env, PATH }, mark));
+  const users = anonymous ? new Git(input.root, { ...asUser.env, ...RALPH_IDENTITY }) : asUser;
   return { env, users, mark, stop, folder, anonymous, sandboxFor: (place) => openSandbox({ ...request, place }) };
 }
 

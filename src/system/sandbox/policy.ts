@@ -65,7 +65,7 @@ const XDG_FOLDERS = {
 /** Expands the `~` or `$NAME` that a path starts with. A path in an XDG folder gives both the usual and the chosen place. */
 export function expandPaths(paths: string[], env: NodeJS.ProcessEnv): string[] {
   const moved = Object.entries(XDG_FOLDERS).flatMap(([usual, variable]) =>
-    paths.filter((path) => isWithin(path, [usual])).map((path) => variable + path.slice(usual.length)),
+    paths.filter((path) => `${path}/`.startsWith(`${usual}/`)).map((path) => variable + path.slice(usual.length)),
   );
   return [...paths, ...moved].flatMap((path) => {
     const [start = "", ...rest] = path.split("/");
