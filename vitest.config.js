@@ -21,7 +21,7 @@ const SLOW = [
   "test/metric/{lanes,run}.test.js",
   "test/prompt/compose.test.js",
   "test/proof/{approve,approve-refused,bounds,by-test,early-warnings,requests,review,review-tests}.test.js",
-  "test/proof/{test-first,trackers,verify,views}.test.js",
+  "test/proof/{suite-runs,test-first,trackers,verify,views}.test.js",
   "test/remote/{proxy,tokens}.test.js",
   "test/run/{after-a-crash,clean-checkout,crash,guard,hidden-check,limits,opinions,protection,roster,steering,timer}.test.js",
   "test/run/{approval-diff,guard-lifted,leftovers}.test.js",

@@ -8,9 +8,9 @@ import { Sandpit } from "../test/support/sandpit.js";
 import { linkTool, makeScratch } from "../test/support/tools.js";
 import { oneLine } from "./guard/iteration.js";
 
-const USAGE = `REPO [COUNT] [OPTIONS]
+const usage = (count) => `REPO [COUNT] [OPTIONS]
 
-REPO is a local repository or git directory, and is only read. COUNT is 100 by default. The options repeat.
+REPO is a local repository or git directory, and is only read. COUNT is ${count} by default. The options repeat.
 
   --check CMD       the project's real check, such as "npm test" (default: what Ralph detects)
   --setup CMD       runs once in the copy, at the newest commit and in your environment, to provide dependencies
@@ -18,12 +18,9 @@ REPO is a local repository or git directory, and is only read. COUNT is 100 by d
   --env NAME=VALUE  a variable for the checks, which get none of yours
   --stand-in NAME   a program that only exits 0, in place of one that cannot run here`;
 
-/**
- * Reads the command line, and calls `judge` with a copy of the repository, each commit, and the flags for Ralph. A result
- * may have a `mark` for the line of progress. `report` gets all of the results.
- */
-export async function eachCommit(script, judge, report) {
-  const { repository, count, options } = readArguments(script);
+/** Reads the command line, and calls `work` with a copy of the repository, its latest commits and the flags for Ralph. */
+export async function inCopy(script, usualCount, work) {
+  const { repository, count, options } = readArguments(script, usualCount);
   const flags = options.check.flatMap((command) => ["--check", command]);
   const scratch = makeScratch();
   try {
@@ -31,6 +28,21 @@ export async function eachCommit(script, judge, report) {
     copy.git("clone", "-q", "--shared", "--no-checkout", resolve(repository), ".");
     const commits = latestCommits(copy, repository, count);
     equip(copy, options);
+    await work({ copy, commits, flags, standIns: options["stand-in"].join(", ") });
+  } catch (error) {
+    console.error(error.message);
+    process.exitCode = 1;
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+/**
+ * Calls `judge` with a copy of the repository, each commit, and the flags for Ralph. A result may have a `mark` for the
+ * line of progress. `report` gets all of the results.
+ */
+export function eachCommit(script, judge, report) {
+  return inCopy(script, 100, async ({ copy, commits, flags, standIns }) => {
     const results = [];
     for (const commit of commits) {
       const title = oneLine(copy.git("log", "-1", "--format=%h %s", commit));
@@ -38,7 +50,6 @@ export async function eachCommit(script, judge, report) {
       results.push(result);
       console.error([`${results.length}/${commits.length}`, result.mark, title].filter(Boolean).join(" "));
     }
-    const standIns = options["stand-in"].join(", ");
     console.log(`${results.length} commits, from "${results[0].title}" to "${results.at(-1).title}".`);
     console.log(standIns ? `Stand-ins that always pass: ${standIns}` : "No stand-ins: the checks really ran.");
     report(results);
@@ -46,12 +57,7 @@ export async function eachCommit(script, judge, report) {
       console.log(`\nCould not judge ${title}: ${oneLine(error)}`);
       process.exitCode = 1;
     }
-  } catch (error) {
-    console.error(error.message);
-    process.exitCode = 1;
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+  });
 }
 
 export function share(part, whole) {
@@ -69,20 +75,20 @@ export function list(heading, results, reasonsOf) {
   }
 }
 
-function readArguments(script) {
+function readArguments(script, usualCount) {
   const many = { type: "string", multiple: true, default: [] };
   const { values: options, positionals } = parseArgs({
     options: { check: many, setup: many, tool: many, env: many, "stand-in": many },
     allowPositionals: true,
   });
-  const [repository, count = "100", ...extra] = positionals;
+  const [repository, count = `${usualCount}`, ...extra] = positionals;
   if (
     !repository ||
     !/^[1-9]\d*$/.test(count) ||
     extra.length > 0 ||
     !options.env.every((pair) => /^\w+=/.test(pair))
   ) {
-    console.error(`node bench/${script} ${USAGE}`);
+    console.error(`node bench/${script} ${usage(usualCount)}`);
     process.exit(64);
   }
   return { repository, count, options };

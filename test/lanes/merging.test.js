@@ -207,5 +207,5 @@ test("a false claim is refused at the merge, and from then on the lanes check th
   expect(await p.run("--parallel", "2", "--check", `echo $RALPH_LANE >> "$OUT/checked"`)).toExit(0);
   expect(promptOf(p, "T1", 2)).toContain("the check of T1, fails");
   expect(p.read("tries-T1")).toBe("1\n2\n3\n");
-  expect(p.noted("checked").replaceAll("\n", "")).toBe("0011010");
+  expect(p.noted("checked").replaceAll("\n", "")).toBe("001110");
 });

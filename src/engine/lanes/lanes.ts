@@ -23,10 +23,12 @@ import { chosenFiles, copyInto, instructionFiles } from "../worktree/copied-file
 import { install } from "../worktree/install.ts";
 import { keepWorktreeFiles, onlyCopiesIn } from "../worktree/unsaved-files.ts";
 import { forgetWorktree, READY } from "../worktree/worktree.ts";
+import { LanePasses } from "./passes.ts";
 import { listFile } from "./stack.ts";
 
 /** Looks after the lanes' worktrees. Each is made when it is first needed, and then serves task after task. */
 export class Lanes {
+  readonly passes: LanePasses;
   readonly #resources: RunResources;
   readonly #integration: Run;
   readonly #opened = new Map<number, Promise<Run>>();
@@ -39,6 +41,7 @@ export class Lanes {
   constructor(resources: RunResources, integration: Run) {
     this.#resources = resources;
     this.#integration = integration;
+    this.passes = new LanePasses(integration);
   }
 
   /** Gives a lane a task. The lane gets a copy of the task list as it is now, which matches the lane's state. */
@@ -216,7 +219,11 @@ export async function prepareLane(run: Run, lane: number, lanes?: Lanes): Promis
   const earlier = run.state.setAside.find((each) => each.task === task);
   if (earlier) await noteWorkElsewhere(run, earlier);
   const restored = earlier?.restore ? await restoreWork(run, required(base.head, "commit"), earlier.shelf) : false;
-  run.record({ type: "lane-ready", files: restored ? await run.snapshots.take() : base, restored });
+  const files = restored ? await run.snapshots.take() : base;
+  // The lane starts with the tip's results, so a hook that leaves these files alone gives no cause to check them again.
+  if (run.state.settings.hooks["before-iteration"])
+    await run.snapshots.noteChecked(files, [], await run.snapshots.pathsOutside());
+  run.record({ type: "lane-ready", files, restored });
 }
 
 /** On Temporal, earlier work on the task may be on another worker's machine, which this one cannot read. */

@@ -69,7 +69,7 @@ export async function proveByNewTests(trials: Trials, now: CheckResult, files: s
 }
 
 async function openTestSet(trials: Trials, now: CheckResult, files: string[]): Promise<TestSet> {
-  const { context, work } = trials;
+  const { work } = trials;
   const { trees, product } = work.guard;
   const written = work.written.filter(({ path }) => files.includes(path));
   const spoiled = await spoilChanges(trees, work.code);
@@ -86,7 +86,8 @@ async function openTestSet(trials: Trials, now: CheckResult, files: string[]): P
       needNewCode.push(test);
   }
   const command = testCommand(work, now);
-  const removed = (await otherTestFiles(work, now, files)).map((path) => [path, null] as const);
+  // A changed fixture or helper may matter to any test.
+  const removed = written.length > 0 ? await otherTestFiles(work, now, files) : [];
   return {
     trials,
     now,
@@ -96,7 +97,7 @@ async function openTestSet(trials: Trials, now: CheckResult, files: string[]): P
     readCode,
     spoiled,
     async run(tree) {
-      const result = await trials.run(command, await replaceFiles(context.snapshots, tree, removed));
+      const result = await trials.run(command, tree, removed);
       return result && { ...result, passed: result.passed || passesItsTests(result) };
     },
   };

@@ -4,7 +4,7 @@ import { limitReached } from "../../core/decide.ts";
 import type { Evidence } from "../../core/evidence.ts";
 import { type GateResult, gateSpecs } from "../../core/gates.ts";
 import { type Finding, needsProof } from "../../core/proof.ts";
-import { onlyLacksProof, required, type State } from "../../core/state.ts";
+import { required, type State } from "../../core/state.ts";
 import { some } from "../../core/text.ts";
 import type { Gate } from "../gate.ts";
 import { proveByNewTests } from "./new-tests.ts";
@@ -66,10 +66,10 @@ export const proofByTest: Gate = {
   },
 };
 
-/** Work that was sent back, and has not changed since, is not tried again. */
+/** Work that was sent back, as by the reviewer, and has not changed since, is not tried again. */
 function earlierAnswer({ recent }: State, { files, checks }: Evidence, { task }: Claim): Answer | undefined {
   const last = recent.findLast(({ assessment }) => assessment?.evidence.files.checkPrint === files.checkPrint);
-  if (!last?.assessment || !onlyLacksProof(last.assessment.verdict)) return undefined;
+  if (!last?.assessment?.verdict.refusals.length) return undefined;
   const { evidence } = last.assessment;
   // The checks run again if an ignored file has changed, or if they failed.
   if (!checks.every(({ reused }) => reused) || evidence.checks.some(({ flaky }) => flaky)) return undefined;

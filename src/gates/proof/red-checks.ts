@@ -1,11 +1,12 @@
 // A check or a test that was there before the task proves it by turning green.
 import { type CheckResult, redTests, resultOf } from "../../core/checks.ts";
+import { union } from "../../core/lists.ts";
 import { commandOf } from "../../core/measures.ts";
 import type { State } from "../../core/state.ts";
 import { outcomeOf } from "../checks/outcome.ts";
 import { failsBeforeTests, showsPassing } from "./failures.ts";
-import { checksValue, goesBy } from "./source/tests.ts";
-import { otherSteps, runsTests, testCommand } from "./test-command.ts";
+import { checksValue, goesBy, searchWordsOf } from "./source/tests.ts";
+import { otherSteps, otherTestFiles, runsTests, testCommand } from "./test-command.ts";
 import { type Answer, inBackticks, lacks, proves, type Trials, withFailure } from "./trials.ts";
 import { oldSourceTree, type TaskWork } from "./work.ts";
 import { answersOfRedTests } from "./written-answers.ts";
@@ -58,7 +59,13 @@ async function proveByRedTests(trials: Trials, now: CheckResult, known: CheckRes
   if (known && turned(known).length === 0) return lacks(`no unchanged test of ${name} has turned green`);
 
   const command = testCommand(work, now);
-  const old = await trials.run(command, await oldSourceTree(context, work));
+  const tree = await oldSourceTree(context, work);
+  // The whole suite has run on the old source already, so the files of its red tests are tried alone first.
+  const red = known && work.testSide.length === 0 ? turned(known).flatMap((each) => each ?? []) : [];
+  const others = await filesWithout(work, now, red);
+  const alone = others.length > 0 ? await trials.run(command, tree, others) : null;
+  const failsAlone = alone && outcomeOf(alone).kind === "failed" && red.every((each) => redTests(alone).includes(each));
+  const old = failsAlone ? alone : await trials.run(command, tree);
   if (!old) return lacks(`${name} was not tried on the old source`);
   if (outcomeOf(old).kind !== "failed") return lacks(whyNotRed(name, old));
   const wasRed = (each: string | null): boolean => !known || turned(known).includes(each);
@@ -73,6 +80,17 @@ async function proveByRedTests(trials: Trials, now: CheckResult, known: CheckRes
   const hardCoded = await answersOfRedTests(trials, tests);
   if (hardCoded) return hardCoded;
   return withFailure(tests.length > 0 ? proves(tests, "failed before the work") : turnedGreen(now), old);
+}
+
+/** Lists the test files that a run of these tests can do without. A test's name begins with its file, or is in it. */
+async function filesWithout(work: TaskWork, check: CheckResult, names: string[]): Promise<string[]> {
+  const { after, trees } = work.guard;
+  const fileOf = (name: string): string => name.replace(/(?: > |::).*/s, "");
+  const named = names.map(fileOf).filter((path) => trees.after.has(path));
+  const words = names.filter((name) => !named.includes(fileOf(name))).map(searchWordsOf);
+  const holdsOne = (text: string): boolean => words.some((word) => text.includes(word));
+  const wanted = union(named, words.length > 0 ? await after.filesHolding(holdsOne, "") : []);
+  return wanted.length > 0 ? otherTestFiles(work, check, wanted) : [];
 }
 
 function proveByMeasure({ context, work }: Trials, now: CheckResult, known: CheckResult | undefined): Answer {

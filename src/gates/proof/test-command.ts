@@ -102,9 +102,6 @@ function commandFor({ words, folder, variables, tool, check, known }: Step, top:
  */
 export async function otherTestFiles(work: TaskWork, check: CheckResult, wanted: string[]): Promise<string[]> {
   const plan = planFor(work, check);
-  const isTestFile = (path: string): boolean => work.written.some((test) => test.path === path);
-  // A changed fixture or helper may matter to any test.
-  if (!wanted.some(isTestFile)) return [];
   const texts = (await Promise.all(wanted.filter(isCode).map((path) => plan.tree.text(path)))).join("\n");
   const isNeeded = (path: string): boolean =>
     wanted.includes(path) ||

@@ -3,6 +3,7 @@ import type { Finding } from "../../core/proof.ts";
 import { clip, oneLine, some } from "../../core/text.ts";
 import { outcomeOf } from "../checks/outcome.ts";
 import type { GateContext } from "../gate.ts";
+import { replaceFiles } from "../replace-files.ts";
 import type { TaskWork } from "./work.ts";
 
 /** An answer says what one way of proving a claim has shown. */
@@ -30,8 +31,10 @@ export class Trials {
     return [...this.#results.values()].some((result) => outcomeOf(result).kind === "passed");
   }
 
-  /** Resolves to null once the runs are used up. */
-  async run(command: string, tree: string): Promise<CheckResult | null> {
+  /** Runs a command on a tree, less the `removed` files. Resolves to null once the runs are used up. */
+  async run(command: string, whole: string, removed: string[] = []): Promise<CheckResult | null> {
+    const removals = removed.map((path) => [path, null] as const);
+    const tree = removed.length > 0 ? await replaceFiles(this.context.snapshots, whole, removals) : whole;
     const key = `${tree} ${command}`;
     if (!this.#results.has(key) && this.#results.size < MOST_RUNS)
       this.#results.set(key, await this.context.checkTree(command, tree, [], this.#timeLimit()));

@@ -1,9 +1,8 @@
-import { titleOf } from "../../core/checks.ts";
 import { union } from "../../core/lists.ts";
 import { stem } from "../guard/paths.ts";
 import { openChanges, type Trees } from "../guard/tree.ts";
 import { findHardCodedAnswers, type HardCodedAnswer } from "./source/hard-coded.ts";
-import { goesBy, labelOf } from "./source/tests.ts";
+import { goesBy, labelOf, searchWordsOf } from "./source/tests.ts";
 import { type Answer, lacks, quoted, type Trials } from "./trials.ts";
 
 /** Returns what is lacking if the code has the answers of the work's own tests written into it. */
@@ -15,7 +14,7 @@ export async function answersOfNewTests({ work }: Trials): Promise<Answer | null
 export async function answersOfRedTests({ context, work }: Trials, names: string[]): Promise<Answer | null> {
   const { trees, after: suite } = work.guard;
   const stems = work.code.map(stem);
-  const words = [...stems, ...names.map((name) => /\w[\w ]*\w/.exec(titleOf(name))?.[0] ?? name)];
+  const words = [...stems, ...names.map(searchWordsOf)];
   const holders = await suite.filesHolding((text) => words.some((word) => text.includes(word)), stems[0] ?? "");
   const inline = work.kept.map(({ path }) => path);
   // The search looks only at new tests, so it is shown an earlier tree that lacks these.

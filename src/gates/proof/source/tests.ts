@@ -1,3 +1,4 @@
+import { titleOf } from "../../../core/checks.ts";
 import { wildcard } from "../../guard/names.ts";
 import { EXPECTED_TO_FAIL, type Test } from "../../guard/tests/model.ts";
 import { readTests } from "../../guard/tests/read.ts";
@@ -30,6 +31,11 @@ export function testsNamed<T extends Pick<Test, "title">>(tests: T[], name: stri
 /** Returns whether a runner means this test by a name, which is that of its file if the file did not load. */
 export function goesBy(test: Pick<Test, "title" | "path">, name: string): boolean {
   return testsNamed([test], name).length > 0 || `/${test.path}`.endsWith(`/${name}`);
+}
+
+/** Returns the first plain words of a test's name, which its file is likely to hold as they are. */
+export function searchWordsOf(name: string): string {
+  return /\w[\w ]*\w/.exec(titleOf(name))?.[0] ?? name;
 }
 
 export function labelOf({ title, path }: Pick<Test, "title" | "path">): string {

@@ -1,0 +1,114 @@
+// Counts the runs of the user's suite, which are most of what a user waits for.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, taskList, test } from "../support/test.js";
+import { findings, writing } from "./by-test.js";
+
+const source = (name, operator) => `exports.${name} = function (a, b) {\n  return a ${operator} b;\n};\n`;
+const testOf = (name, result) => `const test = require("node:test");
+const assert = require("node:assert");
+const { ${name} } = require("../${name}.js");
+test("${name} works", () => {
+  assert.equal(${name}(6, 3), ${result});
+});
+`;
+const chain = (count) =>
+  taskList(count).replace(/^- \[ \] T([2-9]) .*\n/gm, (line, n) => `${line}  - depends: T${n - 1}\n`);
+
+/** Logs where a check runs. A copy that has only one test file runs only a part of the suite. */
+const NOTE = `#!/bin/sh
+if [ ! -e .git ]; then [ $(ls test | wc -l) = 1 ] && place=part || place=copy
+elif [ "\${RALPH_LANE:-0}" = 0 ]; then place=main
+else place=lane; fi
+printf ' %s' "$1$place" >> "$OUT/runs"
+`;
+const REJECTS_ONCE = `if [ $RALPH_TASK_ID = T3 ] && mkdir "$OUT/rejected"; then echo 'REJECT: "Step 3" is undone'; else echo APPROVE; fi`;
+
+/** Each row has a call of the agent, the files that it writes, and the runs that follow: serially, and in lanes. */
+const CALLS = [
+  ["T1 turns a red test green", { "sub.js": source("sub", "-") }, "main part", "lane part"],
+  [
+    "T2 fixes a bug with a new test, and breaks an old one",
+    { "mul.js": source("mul", "*"), "test/mul.test.js": testOf("mul", 18), "add.js": source("add", "-") },
+    "main main",
+    "lane lane",
+  ],
+  ["T2 mends that", { "add.js": source("add", "+") }, "main part part", "lane part part"],
+  [
+    "T3 adds a function, and the reviewer rejects it",
+    { "div.js": source("div", "/"), "test/div.test.js": testOf("div", 2) },
+    "main part part",
+    "lane part part",
+  ],
+  ["T3 claims the same work again", {}, "", ""],
+  ["T4 has its own check", { version: "2\n" }, "main own:main own:copy own:copy", "lane own:lane own:copy own:copy"],
+  [
+    "T5 writes docs, and is the last",
+    { "README.md": "Sums.\n" },
+    "main own:main final:main",
+    "lane main own:main final:main",
+  ],
+];
+
+test.for([
+  ["serially", []],
+  ["in a worktree", ["--worktree"]],
+  ["in lanes", ["--parallel", "2"]],
+])("each run of the suite tells something new, %s", async ([, flags], { project }) => {
+  const files = {
+    "TASKS.md": chain(5).replace("T4 Step 4\n", "$&  - check: note own: && grep -q 2 version\n"),
+    ...Object.fromEntries(["add", "sub", "mul"].map((name) => [`${name}.js`, source(name, "+")])),
+    "test/add.test.js": testOf("add", 9),
+    "test/sub.test.js": testOf("sub", 3),
+    version: "1\n",
+  };
+  const work = CALLS.map(([, written]) => written);
+  const p = writing(project(files, { proof: true }), work, 'echo >> "$OUT/runs"; claim');
+  writeFileSync(join(p.bin, "note"), NOTE, { mode: 0o755 });
+  const checks = ["--check", "note && node --test", "--final-check", "note final:"];
+  expect(await p.run(...flags, ...checks, "--review", `cmd:${REJECTS_ONCE}`, "--before-iteration", "true")).toExit(0);
+
+  const [baseline, ...runs] = p.noted("runs").split("\n");
+  const column = flags.includes("--parallel") ? 3 : 2;
+  expect(baseline).toBe("main");
+  expect(runs.map((line, at) => [CALLS[at]?.[0], line.trim()])).toEqual(CALLS.map((row) => [row[0], row[column]]));
+  expect(findings(p).map((text) => text.split(":")[0])).toEqual([
+    ...["T1", "T2", "T3", "T3", "T4"].map((task) => `${task} proves`),
+    "T5 lacks",
+  ]);
+});
+
+const LOGS_LANE = 'printf %s $RALPH_LANE >> "$OUT/runs"';
+const SET_UP = "mkdir -p node_modules/left; cp wanted node_modules/left/index.js";
+
+/** Runs two tasks in turn in a lane. The reviewer makes the lane check its own work. */
+function inLanes(project, firstTask, ...flags) {
+  const files = { "TASKS.md": chain(2), ".gitignore": "node_modules\n*.env\n", wanted: "1\n" };
+  const p = project(files).agent(`work; if [ $TASK = T1 ]; then ${firstTask}; fi; claim`);
+  p.write({ "local.env": "A=1\n" });
+  const lanes = ["--parallel", "2", "--setup", SET_UP, "--copy", "local.env", "--review", "cmd:echo APPROVE"];
+  return { p, done: p.run(...lanes, "--check", LOGS_LANE, ...flags) };
+}
+
+test.for([
+  ["wrote a cache", "mkdir node_modules/.cache __pycache__; touch node_modules/.cache/a __pycache__/b", "0110"],
+  ["edited a dependency", "echo 3 > node_modules/left/index.js", "01010"],
+  ["changed what the set-up reads", "echo 2 > wanted", "01010"],
+  ["wrote an ignored file", "touch other.env", "01010"],
+])(
+  "the lane's pass serves the merge only with the same files outside git: the agent %s",
+  async ([, deed, runs], { project }) => {
+    const { p, done } = inLanes(project, deed);
+    expect(await done).toExit(0);
+    expect(p.noted("runs")).toBe(runs);
+  },
+);
+
+test("a run that ends on a lane's pass checks its own work tree before it is verified", async ({ project }) => {
+  const p = project({ "TASKS.md": chain(2) }, { proof: true }).agent("[ $TASK != T1 ] || work; claim");
+  const check = `${LOGS_LANE}; [ $RALPH_LANE != 0 ] || [ ! -e T1.txt ]`;
+  const run = await p.run("--parallel", "2", "--review", "cmd:echo APPROVE", "--check", check, "--max-iterations", "2");
+  expect(run.code).not.toBe(0);
+  expect(p.noted("runs")).toBe("0100");
+  expect(await p.status()).toMatchObject({ verified: false, tasks: { done: 2 } });
+});
