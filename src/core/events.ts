@@ -17,7 +17,7 @@ import type { Closing, TaskChanges } from "./tasks.ts";
 import type { UsageWindow } from "./usage-windows.ts";
 
 /** Raise this number when an earlier Ralph would misread a new journal, and migrate in `store/upgrade.ts`. */
-export const JOURNAL_FORMAT = 3;
+export const JOURNAL_FORMAT = 4;
 
 export const EXIT_CODES = {
   complete: 0,

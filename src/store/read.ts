@@ -5,6 +5,9 @@ import { journalFile } from "../system/home.ts";
 import { ignoringErrors } from "../system/ignore-errors.ts";
 import { upgrade } from "./upgrade.ts";
 
+/** Release 0.1.0 wrote this format. */
+const OLDEST_FORMAT = 3;
+
 export interface JournalPage {
   events: JournalEvent[];
   /** This offset follows the last whole event. */
@@ -25,7 +28,7 @@ export function readJournal(folder: string, offset = 0): JournalPage {
         "Upgrade afk-ralph. The journal is left as it is.",
       );
     }
-    if (event?.type === "run-started" && event.format !== JOURNAL_FORMAT) throw damaged(path, 1);
+    if (event?.type === "run-started" && !(event.format >= OLDEST_FORMAT)) throw damaged(path, 1);
     if (!event && !isFirst && index === lines.length - 1) break;
     if (!event || isFirst !== (event.type === "run-started")) throw damaged(path, index + 1);
     page.events.push(upgrade(event));

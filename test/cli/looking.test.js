@@ -24,7 +24,7 @@ test("--json prints events, and nothing else", async ({ project }) => {
     .trimEnd()
     .split("\n")
     .map((line) => JSON.parse(line));
-  expect(events[0]).toMatchObject({ type: "run-started", format: 3 });
+  expect(events[0]).toMatchObject({ type: "run-started", format: 4 });
   expect(events.at(-1)).toMatchObject({ type: "run-ended", outcome: "complete", verified: true });
   expect(events.filter(({ type }) => !/^(agent-activity|check-)/.test(type))).toEqual(p.events());
 });
