@@ -75,7 +75,7 @@ function attemptOf(past: Omit<PastIteration, "serial">): Attempt {
     iteration: number,
     task: job.kind === "task" ? job.task : (evidence?.claims.subject ?? null),
     kind: job.kind,
-    result: resultIn(past),
+    result: describeResult(past),
     hasFailed: verdict !== undefined && (hasFailed(verdict) || verdict.idle || verdict.block !== null),
     words: handoff ?? clipStart(inert(withoutTags(message.slice(-LENGTH.read))).trim(), LENGTH.ending),
     isHandoff: handoff !== undefined,
@@ -83,7 +83,8 @@ function attemptOf(past: Omit<PastIteration, "serial">): Attempt {
   };
 }
 
-function resultIn({ assessment, cutoff }: Pick<PastIteration, "assessment" | "cutoff">): string {
+/** Says what came of an iteration, as a predicate. The next prompt and the hand-over to a person both quote it. */
+export function describeResult({ assessment, cutoff }: Pick<PastIteration, "assessment" | "cutoff">): string {
   if (!assessment) return "was interrupted";
   const { evidence, verdict } = assessment;
   const refusal = verdict.refusals.find(({ cause }) => cause !== "proof");

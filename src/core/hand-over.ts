@@ -1,6 +1,7 @@
+import { describeResult } from "./attempts.ts";
 import { resultOf } from "./checks.ts";
 import { withoutTags } from "./signals.ts";
-import { onlyLacksProof, type PastIteration, type State } from "./state.ts";
+import type { PastIteration, State } from "./state.ts";
 import type { TrackedTask, Try } from "./tasks.ts";
 import { clipStart } from "./text.ts";
 
@@ -38,21 +39,12 @@ export function reopensBlocked({ ending }: Pick<State, "ending">): boolean {
   return ending?.outcome === "blocked" || ending?.outcome === "stalled";
 }
 
-export function withTry(tries: Try[], past: Pick<PastIteration, "number" | "reply" | "assessment">): Try[] {
+export function withTry(tries: Try[], past: Pick<PastIteration, "number" | "reply" | "assessment" | "cutoff">): Try[] {
   if (!past.assessment) return tries;
   const { evidence, verdict } = past.assessment;
-  const [refusal] = verdict.refusals;
   const command = verdict.refusals.find((each) => each.command !== null)?.command;
   const check = evidence.hook ?? (command ? resultOf(evidence.checks, command) : undefined);
-  const result = refusal
-    ? `${onlyLacksProof(verdict) ? "asked for a proof" : "refused"}: ${refusal.reason}`
-    : evidence.signals.question
-      ? "asked a question"
-      : verdict.block?.cause === "signal"
-        ? "gave up"
-        : verdict.idle
-          ? "brought nothing new"
-          : "made progress";
+  const result = describeResult(past).replace(/^was /, "");
   const said = withoutTags(past.reply?.message ?? "").trim();
   const failure = check ? { command: check.command, excerpt: check.excerpt, log: check.log } : null;
   return [...tries, { iteration: past.number, result, said: clipStart(said, LONGEST_MESSAGE), failure }].slice(

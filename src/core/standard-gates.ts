@@ -133,15 +133,13 @@ interface StoredResults {
   gateResults?: Record<string, FinishResult>;
   judgement?: { opinion: Opinion; holds: boolean } | null;
   hidden?: { checks: CheckResult[]; holds: boolean } | null;
-  commitCheck?: { checks: CheckResult[]; lacking: LeftOutFile[]; holds: boolean };
 }
 
 /** Upgrades a stored state, or one of its lanes. */
 export function withGateResults<T extends StoredResults>(stored: T): T {
-  const { judgement, hidden, commitCheck: commit, ...rest } = stored;
+  const { judgement, hidden, ...rest } = stored;
   const gateResults = {
     ...(judgement && { [JUDGE]: { ...judgeResult(judgement.opinion), holds: judgement.holds } }),
-    ...(commit && { [CLEAN_CHECKOUT]: { ...cleanCheckoutResult(commit.checks, commit.lacking), holds: commit.holds } }),
     ...(hidden && { [HIDDEN_CHECKS]: { ...hiddenChecksResult(hidden.checks), holds: hidden.holds } }),
   };
   return { gateResults, ...rest } as T;

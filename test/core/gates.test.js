@@ -89,13 +89,11 @@ test("a state that 0.1.0 folded keeps its gates' results", () => {
     runWith(undefined, { hiddenChecks: ["zebra"] }),
     { type: "opinion-asked", role: "judge", agent: {} },
     { type: "opinion-given", role: "judge", opinion, reply: { failure: null }, usage: NO_USAGE },
-    { type: "commit-checked", checks: [RED], lacking: [] },
     { type: "hidden-checked", checks: [RED] },
   );
   const { gateResults, baseTree, ...rest } = current;
   const results = {
     judgement: { opinion, holds: true },
-    commitCheck: { checks: [RED], lacking: [], holds: true },
     hidden: { checks: [RED], holds: true },
   };
   const upgraded = { ...current, lanes: { 1: { gateResults } } };

@@ -35,6 +35,20 @@ test.for([
   expect([p.tracked(), p.dirty()]).toEqual(ALL_DONE);
 });
 
+test.for([
+  ["plain", "Blocked: T2", { done: 1, blocked: 1 }, ["--retry"]],
+  ["lanes", "Merging", { done: 2, open: 2 }, []],
+  ["reviewer", "T1 is only half done", { done: 2, open: 2 }, []],
+])("the run %s that 0.2.0 stored opens, reports and resumes", async ([name, logged, tasks, flags], { project }) => {
+  const p = storedRun(project, name, "0.2.0").agent(AGENT, "claude").agent("echo APPROVE", "reviewer");
+  expect(await p.status()).toMatchObject({ state: "interrupted", tasks });
+  expect((await p.ralph("logs")).stdout).toContain(logged);
+  expect((await p.ralph("report", "--out", "-")).stdout).toContain("T1.txt");
+  expect(await p.ralph("resume", ...flags)).toExit(0);
+  expect(await p.status()).toMatchObject({ verified: true, tasks: { done: 4 } });
+  expect([p.tracked(), p.dirty()]).toEqual(ALL_DONE);
+});
+
 test("a run that 0.1.0 stored can be rolled back, and the rollback undone", async ({ project }) => {
   const p = stored(project, "reviewer");
   expect(await p.ralph("rollback", "1")).toExit(0);

@@ -1,10 +1,12 @@
-// Stores the histories of some runs, for replay.test.js. Run with `node test/temporal/record.js NAME`, at each release.
-// No release depends on the folder `unreleased`. If the order of the steps changes, delete it and record it again.
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+// Stores the histories of some runs, for replay.test.js, and a stopped run, for released.test.js. Run with
+// `node test/temporal/record.js VERSION`, at each release.
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
-import { gzipSync } from "node:zlib";
+import { join } from "node:path";
+import { brotliCompressSync, brotliDecompressSync, gzipSync } from "node:zlib";
 import "../../scripts/setup.js";
 import { taskList, until } from "../support/sandpit.js";
+import { storeRun } from "../support/stored-runs.js";
 import { makeScratch } from "../support/tools.js";
 import { DevServer, Team } from "./cluster.js";
 
@@ -42,11 +44,51 @@ const RUNS = {
   },
 };
 
-/** Payloads are in base64. */
+/** Stores a run with lanes that was cancelled in its last task, with what Ralph put in its history. */
+async function storeStoppedRun(t) {
+  t.env.TEMPORAL_TASK_QUEUE = `stopped-${name}`;
+  const worker = await t.worker();
+  const run = t.startThere("--parallel", "2", "--check", "true");
+  await t.agentReaches("hanging");
+  await until(async () => (await t.status()).tasks.done === 3, "three tasks to land");
+  await t.ralph("cancel");
+  await run.done;
+  worker.child.kill("SIGTERM");
+  await worker.done;
+  const decoded = (payload) => JSON.parse(textIn(payload));
+  const executions = t.histories().map(({ events }) => {
+    const { workflowType, input } = events[0].workflowExecutionStartedEventAttributes;
+    const pages = events.flatMap(
+      (each) => each.workflowPropertiesModifiedEventAttributes?.upsertedMemo.fields.journal ?? [],
+    );
+    return {
+      type: workflowType.name,
+      input: decoded(input.payloads[0]),
+      memos: pages.map((page) => ({ journal: decoded(page) })),
+    };
+  });
+  writeFileSync(join(t.base, "executions.json"), JSON.stringify(executions).replaceAll(`@${hostname()}`, "@host"));
+  writeFileSync(t.journalFile(), readFileSync(t.journalFile(), "utf8").replaceAll(`@${hostname()}`, "@host"));
+  storeRun(t, "temporal-stopped", name, ["remote.git", "executions.json"]);
+}
+
+/** Payloads are in base64, and the large ones are compressed. */
+const isPacked = ({ metadata }) => atob(metadata.encoding) === "json/brotli";
+
+function textIn(payload) {
+  const bytes = Buffer.from(payload.data, "base64");
+  return String(isPacked(payload) ? brotliDecompressSync(bytes) : bytes);
+}
+
 function anonymous(histories) {
   const clean = (text) => text.replaceAll(scratch, "/scratch").replaceAll(`@${hostname()}`, "@host");
-  const cleanPayload = (data) => Buffer.from(clean(Buffer.from(data, "base64").toString())).toString("base64");
-  return clean(JSON.stringify(histories, (key, value) => (key === "data" ? cleanPayload(value) : value)));
+  const cleanPayload = (payload) => {
+    const text = clean(textIn(payload));
+    return { ...payload, data: (isPacked(payload) ? brotliCompressSync(text) : Buffer.from(text)).toString("base64") };
+  };
+  return clean(
+    JSON.stringify(histories, (_, value) => (typeof value?.data === "string" ? cleanPayload(value) : value)),
+  );
 }
 
 const [name] = process.argv.slice(2);
@@ -68,6 +110,7 @@ try {
     if (outcome !== "complete") throw new Error(`The run "${run}" ended as ${outcome}.`);
     stored.push([run, gzipSync(anonymous(team.histories()))]);
   }
+  await storeStoppedRun(make(4, "work; [ $TASK = T4 ] && hang; claim"));
   mkdirSync(folder, { recursive: true });
   for (const [run, bytes] of stored) writeFileSync(new URL(`${run}.json.gz`, folder), bytes);
 } finally {

@@ -1,4 +1,4 @@
-// Runs that release 0.1.0 stored on Temporal. Each archive has the project, its remote, RALPH_HOME and, in
+// Runs that the releases stored on Temporal. Each archive has the project, its remote, RALPH_HOME and, in
 // executions.json, what Ralph had put in each execution's history: the input and the updates of the memo.
 import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
@@ -11,12 +11,13 @@ const AGENT = 'test -e "$TASK.txt" && touch "$OUT/found-$TASK"; work; result "<p
 /** Numbers from the enum `CommandType` of Temporal's API. */
 const COMMAND = { complete: 4, modifyProperties: 16 };
 
-async function storedOnTemporal(team, name) {
+async function storedOnTemporal(team, name, release = "0.1.0") {
   const t = team({}, AGENT, { name: "claude" });
   for (const folder of [t.dir, t.remote]) rmSync(folder, { recursive: true });
-  storedRun(() => t, name);
-  t.env.TEMPORAL_TASK_QUEUE = `${name}-queue`;
-  await loadIntoServer(t, JSON.parse(readFileSync(join(t.base, "executions.json"), "utf8")));
+  storedRun(() => t, name, release);
+  const executions = JSON.parse(readFileSync(join(t.base, "executions.json"), "utf8"));
+  t.env.TEMPORAL_TASK_QUEUE = executions[0].input.opening[0].input.temporal.taskQueue;
+  await loadIntoServer(t, executions);
   return t;
 }
 
@@ -80,4 +81,13 @@ test("a run that was left open is not replayed, and goes on after a cancel and a
   expect(await t.ralph("resume")).toExit(0);
   expect(await t.status()).toMatchObject({ verified: true, costUsd: 3, tasks: { done: 3 } });
   expectLandedOnce(t, 3);
+});
+
+test("a stopped run that 0.2.0 stored attaches and resumes", async ({ team }) => {
+  const t = await storedOnTemporal(team, "temporal-stopped", "0.2.0");
+  await t.agent("work; claim").worker();
+  expect(await t.ralph("attach", t.runId(), "--temporal", t.address)).toExit(0);
+  expect(await t.status()).toMatchObject({ outcome: "cancelled", tasks: { done: 3, open: 1 } });
+  expect(await t.ralph("resume")).toExit(0);
+  expectLandedOnce(t, 4);
 });

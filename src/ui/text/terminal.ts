@@ -67,8 +67,8 @@ export function indent(text: string, prefix: string): string[] {
 }
 
 /** Breaks text between words to fit a terminal. A command in backticks stays whole, so that it can be copied. */
-export function wrapToTerminal(text: string, margin: number, stream: NodeJS.WriteStream = process.stdout): string {
-  const width = stream.isTTY ? stream.columns - margin : 0;
+export function wrapToTerminal(text: string, margin: number): string {
+  const width = process.stdout.isTTY ? process.stdout.columns - margin : 0;
   if (!(width >= NARROWEST)) return text;
   const fit = (line: string): string[] => {
     const rows: string[] = [];
