@@ -26,7 +26,8 @@ export function refuseMissingCommand(ralph: Command, [first = "", ...rest]: stri
 
   const [flag] = first.split("=");
   const commands = ralph.commands.filter(({ options }) => options.some(({ long }) => long === flag));
-  const owner = commands.find((command) => rest.includes(command.name())) ?? commands[0];
+  const namedIn = (words: string[]): Command | undefined => commands.find((command) => words.includes(command.name()));
+  const owner = namedIn(rest) ?? namedIn(["run"]) ?? commands[0];
   if (owner) throw new UsageError(`${flag} goes after a command.`, `For example: ralph ${owner.name()} ${flag}`);
 
   if (!first.startsWith("-") && (/\s/.test(first) || FILE_NAME.test(first))) {
