@@ -214,11 +214,12 @@ export function personsChanges(known: readonly Task[], left: readonly Task[], li
 /** An agent can add work and reopen it. Its other edits are claims, or are undone. */
 export function agentsChanges(known: readonly Task[], listed: readonly Task[]): TaskChanges {
   const before = byId(known);
-  const changed = listed.flatMap((task): Task[] => {
+  const changed: Task[] = [];
+  for (const task of listed) {
     const old = before.get(task.id);
-    if (!old) return [{ ...task, testsMayChange: false, addedByAgent: true }];
-    return !isUnfinished(old) && isOpen(task) ? [{ ...old, status: "open" }] : [];
-  });
+    if (!old) changed.push({ ...task, testsMayChange: false, addedByAgent: true });
+    else if (!isUnfinished(old) && isOpen(task)) changed.push({ ...old, status: "open" });
+  }
   return { changed: changed.map(bareTask), order: changed.length > 0 ? newOrder(known, listed) : null };
 }
 

@@ -157,14 +157,15 @@ export class TaskList {
     const agentsPlan = asAgentLeft === null ? plan : await this.#source.read(known, asAgentLeft);
     const [listed, left] = [plan.tasks, agentsPlan.tasks];
     await this.#keepFirstTexts(wanted, agentsPlan);
-    const [then, now, goals] = [byId(left), byId(listed), byId(wanted)];
     const { changed, order } = agentsChanges(known, left);
+    const goals = byId(changed.length > 0 ? wanted : []);
     const added = changed.filter(({ id }) => !goals.has(id));
     if (added.length > 0) this.#record({ changed: added, order });
 
+    const [then, now] = left === listed ? [] : [byId(left), byId(listed)];
     const sparePersons = (task: Task): Task => {
-      const status = now.get(task.id)?.status;
-      return status === then.get(task.id)?.status ? task : { ...task, status: status ?? "dropped" };
+      const status = now?.get(task.id)?.status;
+      return status === then?.get(task.id)?.status ? task : { ...task, status: status ?? "dropped" };
     };
     await this.mark([...wanted, ...added].map(sparePersons));
     this.keep({ backup: asAgentLeft ?? (await this.read()).backup });

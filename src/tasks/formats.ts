@@ -35,11 +35,17 @@ const BEADS_NOTICE =
 
 const json = async () => (await import("./structured/json.ts")).readJson;
 const yaml = async () => (await import("./structured/yaml.ts")).readYaml;
+const wholeJson = async () => (await structured()).incrementally(await json());
+const wholeYaml = async () => {
+  const { readYaml, hasLinkedItems } = await import("./structured/yaml.ts");
+  return (await structured()).incrementally(readYaml, hasLinkedItems);
+};
 const markdown = () => import("./markdown/format.ts");
 const structured = async () => ({
   ...(await import("./structured/format.ts")),
   ...(await import("./structured/dialects.ts")),
   ...(await import("./structured/parts.ts")),
+  ...(await import("./structured/incremental.ts")),
 });
 
 const MARKDOWN: FormatRow = {
@@ -82,7 +88,7 @@ const FORMATS: Record<string, FormatRow> = {
     async load(path, pinned) {
       const { structuredFormat, taskMaster } = await structured();
       const tag = pinned?.tag ?? activeTag(path);
-      const format = structuredFormat(await json(), taskMaster(tag));
+      const format = structuredFormat(await wholeJson(), taskMaster(tag));
       return { ...format, read: (text, known) => ({ ...format.read(text, known), pinned: { tag } }) };
     },
     specs: () => ["../docs/prd.txt", "../docs/prd.md"],
@@ -91,7 +97,7 @@ const FORMATS: Record<string, FormatRow> = {
     matches: ({ path }) => JSON_FILE.test(path),
     async load() {
       const { structuredFormat } = await structured();
-      return structuredFormat(await json());
+      return structuredFormat(await wholeJson());
     },
     requestAs: "key",
   },
@@ -107,7 +113,7 @@ const FORMATS: Record<string, FormatRow> = {
     matches: ({ path }) => YAML_FILE.test(path),
     async load() {
       const { structuredFormat } = await structured();
-      return structuredFormat(await yaml());
+      return structuredFormat(await wholeYaml());
     },
     requestAs: "comment",
   },

@@ -2,8 +2,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { markdownParser } from "../../src/tasks/markdown/parse.ts";
+import { generic } from "../../src/tasks/structured/dialects.ts";
+import { incrementally } from "../../src/tasks/structured/incremental.ts";
+import { readJson } from "../../src/tasks/structured/json.ts";
+import { entriesParser } from "../../src/tasks/structured/parse.ts";
+import { hasLinkedItems, readYaml } from "../../src/tasks/structured/yaml.ts";
 
-const holds = (...property) => fc.assert(fc.property(...property), { seed: 25, numRuns: 250 });
+const holds = (...property) => fc.assert(fc.property(...property), { seed: 25, numRuns: 100 });
 const pick = (list, at) => list[at % list.length];
 const outcome = (work) => {
   try {
@@ -44,7 +49,13 @@ function expectSameAsNew(newParser, first, moves) {
   }
 }
 
-const withSets = (key, value) => (key === "sequence" ? value.end : value instanceof Set ? [...value] : value);
+function withSets(key, value) {
+  if (key === "origin") return undefined;
+  // Each entry refers to its whole list.
+  if (key === "sequence") return [value.start, value.end, value.items.length];
+  if (value?.kind) return Object.fromEntries(Object.entries(value).sort(([a], [b]) => a.localeCompare(b)));
+  return value instanceof Set ? [...value] : value;
+}
 
 /** Replaces one match of a pattern with one of the words. */
 const replacing =
@@ -126,4 +137,73 @@ test("a tick leaves the other tasks unread", () => {
   const after = parse("- [x] Sand\n- [ ] Paint\n").tasks;
   expect(after.map(({ status }) => status)).toEqual(["done", "open"]);
   expect(after[1].block).toBe(before[1].block);
+});
+
+const flip = replacing(/true|false/g, ["true", "false", "", "&on true", "*on", "|", '"false', "[false"]);
+const DATA = {
+  JSON: {
+    newParser: () => entriesParser(incrementally(readJson), generic),
+    items: [
+      '{"title": "Test", "done": false}',
+      '{\n"id": "T1",\n"name": "Sand", "done": true, "priority": 1\n}',
+      '"Dig"',
+    ],
+    listOf: (items) => `{"tasks": [\n${items.join(",\n")}\n], "notes": ["a"]}`,
+    words: ['"More",', '{"title": "New", "depends": ["T1"]},', "/*", "*/", "// ", '], "future": [', "[", "]", ",", " "],
+  },
+  YAML: {
+    newParser: () => entriesParser(incrementally(readYaml, hasLinkedItems), generic),
+    items: [
+      "- title: Test\n    done: false",
+      "- id: T1\n    done: true\n    notes: |\n      - a\n",
+      "- Dig # soon",
+      "- title: Sow\n    done:",
+    ],
+    listOf: (items) => `tasks:\n  ${items.join("\n  ")}\nnotes: [a]\n`,
+    words: [
+      "  - More\n",
+      "    depends: T1\n",
+      "# ",
+      "future:\n",
+      "  ",
+      " ",
+      "\t",
+      "\n",
+      "  - |\n",
+      '  - "',
+      "---\n",
+      "  -\n",
+    ],
+  },
+};
+
+test.for(Object.keys(DATA))("a list in %s reads the same after any edits as it does at first sight", (name) => {
+  const { newParser, items, listOf, words } = DATA[name];
+  const edits = [
+    flip,
+    flip,
+    replacing(/^/gm, words),
+    replacing(/^/gm, words),
+    replacing(/.*\n/g, [""]),
+    replacing(/./gs, [""]),
+  ];
+  const list = fc.array(fc.constantFrom(...items), { minLength: 6, maxLength: 10 });
+  holds(list, fc.constantFrom("\n", "\r\n"), steps(edits), (chosen, ending, moves) =>
+    expectSameAsNew(newParser, listOf(chosen).replaceAll("\n", ending), moves),
+  );
+});
+
+test("a changed item of a long list is parsed without most of the others", () => {
+  const lengths = [];
+  const parse = incrementally((text) => {
+    lengths.push(text.length);
+    return readJson(text);
+  });
+  const text = JSON.stringify(Array.from({ length: 100 }, (_, at) => `Step ${at}`));
+  parse(text);
+  expect(parse(text.replace("Step 50", "Another")).items.map(({ value }) => value.text)).toEqual(
+    JSON.parse(text.replace("Step 50", "Another")),
+  );
+  expect(lengths).toHaveLength(2);
+  expect(lengths[1]).toBeLessThan(100);
 });

@@ -4,7 +4,7 @@ import type { ListedTask } from "../source.ts";
 import { type Dependencies, resolveDependencies } from "./dependencies.ts";
 import type { Fields } from "./fields.ts";
 import { type Identities, identify } from "./identity.ts";
-import { Recent } from "./recent.ts";
+import { incrementalMap, Recent } from "./recent.ts";
 
 type Links = Pick<Task, "id"> & Dependencies;
 
@@ -13,8 +13,8 @@ export interface Draft extends Fields, Omit<ListedTask, keyof Links> {
   ownId: string | null;
 }
 
-/** Returns a new task for each draft, in the same order. */
-export type Linker = (drafts: readonly Draft[], known: readonly Task[]) => ListedTask[];
+/** Returns a task for each draft, in the same order. */
+export type Linker<D, Extra> = (drafts: readonly D[], known: readonly Task[]) => (ListedTask & Extra)[];
 
 interface Linked extends Pick<Identities, "toldByStatus"> {
   drafts: readonly Draft[];
@@ -23,14 +23,17 @@ interface Linked extends Pick<Identities, "toldByStatus"> {
 }
 
 /** The linker works out ids and dependencies anew only if something that they rest on has changed. */
-export function newLinker(): Linker {
+export function newLinker<D extends Draft, Extra>(extraOf: (draft: D) => Extra): Linker<D, Extra> {
+  const tasksOf = incrementalMap((draft: D, at, links: Links[]) =>
+    Object.assign(listedTask(draft, links[at] as Links), extraOf(draft)),
+  );
   const recent = new Recent<Linked>();
   return (drafts, known) => {
     const { links } = recent.get(
       (earlier) => stillHolds(earlier, drafts, known),
       () => link(drafts, known),
     );
-    return drafts.map((draft, at) => listedTask(draft, links[at] as Links));
+    return tasksOf(drafts, links);
   };
 }
 

@@ -89,7 +89,7 @@ function unclearGateNotice(values: string[]): string | null {
 }
 
 export function gateNotices(tasks: { status: TaskStatus; line: number; gateNotice: string | null }[]): string[] {
-  return tasks.flatMap(({ status, line, gateNotice }) =>
-    gateNotice && !isSettled(status) ? `line ${line}: ${gateNotice}` : [],
-  );
+  return tasks
+    .filter(({ status, gateNotice }) => gateNotice && !isSettled(status))
+    .map(({ line, gateNotice }) => `line ${line}: ${gateNotice}`);
 }

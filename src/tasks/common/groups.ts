@@ -89,9 +89,9 @@ export function withEarlierTick<T extends Task>(task: T, known: Task | undefined
 }
 
 export function openStepNotices(tasks: (Task & { line: number })[]): string[] {
-  return tasks.flatMap(({ line, tickedWithOpenSteps }) =>
-    tickedWithOpenSteps ? `line ${line}: this task is marked as done, so it is not run, although a step is open` : [],
-  );
+  return tasks
+    .filter(({ tickedWithOpenSteps }) => tickedWithOpenSteps)
+    .map(({ line }) => `line ${line}: this task is marked as done, so it is not run, although a step is open`);
 }
 
 /** Gives each task a phase of its own, so that lanes keep to the file's order. */

@@ -24,3 +24,18 @@ export function withRecentResults<Args extends unknown[], Result>(
       () => ({ args, result: compute(...args) }),
     ).result;
 }
+
+/** Returns a function that maps a list, and keeps its last result for each item that is in the same place and `context`. */
+export function incrementalMap<Item, Result, Context = void>(
+  convert: (item: Item, at: number, context: Context) => Result,
+): (items: readonly Item[], context: Context) => Result[] {
+  let last: { items: readonly Item[]; context: Context; results: Result[] } | undefined;
+  return (items, context) => {
+    const earlier = last?.context === context ? last : undefined;
+    const results = items.map((item, at) =>
+      earlier?.items[at] === item ? (earlier.results[at] as Result) : convert(item, at, context),
+    );
+    last = { items, context, results };
+    return results;
+  };
+}

@@ -4,6 +4,7 @@ import { type Box, type BoxStatus, isSettled, MARK_OF, statusOfBoxes, withMark, 
 import { listedTask } from "../common/drafts.ts";
 import { groupChanges } from "../common/groups.ts";
 import { stillCurrent } from "../common/identity.ts";
+import { incrementalMap } from "../common/recent.ts";
 import { isOwnId, normalTitle, titleVariants } from "../common/titles.ts";
 import { BadLine, type TaskFormat } from "../source.ts";
 import { insertTasks } from "./insert.ts";
@@ -25,6 +26,7 @@ export const kiroFormat = formatFor({
 
 function formatFor(style: Style): TaskFormat {
   const parse = markdownParser(style);
+  const withoutBlocks = incrementalMap((task: MarkdownTask) => listedTask(task, task));
   return {
     read(text, known) {
       const parsed = parse(text, known);
@@ -32,7 +34,7 @@ function formatFor(style: Style): TaskFormat {
       if (unclosed !== null)
         throw new BadLine(unclosed + 1, "this code or comment is never closed, and hides open boxes", "Close it.");
       return {
-        tasks: tasks.map((task) => listedTask(task, task)),
+        tasks: withoutBlocks(tasks),
         notices,
         unread,
         pinned: { checks, criteria: criteria.open },

@@ -14,7 +14,7 @@ import {
   withEarlierTick,
 } from "../common/groups.ts";
 import type { ListedTask } from "../source.ts";
-import { type Document, documentReader, type Meanings } from "./document.ts";
+import { type BlockDraft, type Document, documentReader, type Meanings } from "./document.ts";
 import { openTaskNotices, worded } from "./notices.ts";
 import { type Block, hasBoxes, isTicked } from "./outline.ts";
 import { type Criteria, findCriteria } from "./sections.ts";
@@ -48,17 +48,21 @@ export const parseMarkdown: Parse = (text, known) => markdownParser()(text, know
 
 /** The parser gives what `parseMarkdown` would, and reuses its own work on the texts before. */
 export function markdownParser(style: Style = {}): Parse {
-  const [read, link] = [documentReader(style.meanings), newLinker()];
+  const [read, link] = [documentReader(style.meanings), newLinker(({ block }: BlockDraft) => ({ block }))];
   return (text, known = []) => findTasks(read(withoutBom(text)), known, link, style);
 }
 
-function findTasks(document: Document, known: readonly Task[], link: Linker, style: Style): Parsed {
+function findTasks(
+  document: Document,
+  known: readonly Task[],
+  link: Linker<BlockDraft, { block: Block }>,
+  style: Style,
+): Parsed {
   const { lines, headings, content, unclosed, validation } = document;
   const criteria = findCriteria(lines, document, known);
   const drafts = document.drafts.filter(({ block }) => !criteria.blocks.has(block));
   let before: Map<string, Task> | undefined;
-  const listed = (link(drafts, known) as MarkdownTask[]).map((task, at) => {
-    task.block = drafts[at]?.block as Block;
+  const listed = link(drafts, known).map((task) => {
     if (task.status !== "open" || (hasBoxes(task.block) && !isTicked(task.block))) return task;
     before ??= byId(known);
     return withKnownStatus(task, before.get(task.id));

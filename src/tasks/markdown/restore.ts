@@ -7,7 +7,9 @@ import { reinsert } from "./reinsert.ts";
 
 /** Restores to `edited` the unfinished tasks of `before` that have since been removed, hidden or made optional. */
 export function restoreTasks(edited: Parsed, before: Parsed, wanted: readonly Task[], parse: Parse): Parsed {
-  if (edited === before) return edited;
+  const isKept = ({ id, block }: MarkdownTask, at: number): boolean =>
+    edited.tasks[at]?.id === id && isOptional(edited.tasks[at].block) === isOptional(block);
+  if (before.tasks.every(isKept)) return edited;
   const unfinished = byId(wanted.filter(isUnfinished));
   const required = before.tasks.filter((task) => unfinished.has(task.id) && !isOptional(task.block));
   const lostIn = ({ tasks }: Parsed): MarkdownTask[] => {

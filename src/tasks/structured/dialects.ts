@@ -120,7 +120,7 @@ export const bmad: Dialect = {
       const { start: from, text: id } = word.key;
       const isEpic = EPIC.test(id);
       if (isEpic) epic = id;
-      const value = { ...statuses, pairs: [word], start: from, end: word.value.end };
+      const value = { ...statuses, origin: word, pairs: [word], start: from, end: word.value.end };
       const title = id.replace(/^(?:\d+[a-z]?[.-]){1,2}(?=.)/, "").replaceAll("-", " ");
       const family = isEpic ? { mayBeGroup: true } : { parent: epic };
       const rest = { flag: undefined, note: undefined, openSteps: [], pairs: [] };
@@ -135,7 +135,7 @@ function describe(sequence: Value | null, factsOf: (entry: KeyedEntry) => Partia
   const list = { sequence, key: "", section: null };
   return sequence.items.map((item) => {
     const entry = readEntry({ list, ...item });
-    return entry.kind === "keyed" ? { ...entry, ...factsOf(entry) } : entry;
+    return entry.kind === "keyed" ? Object.assign(entry, factsOf(entry)) : entry;
   });
 }
 

@@ -139,28 +139,30 @@ function openStepsOf({ pairs }: Mapping): KeyedEntry["openSteps"] {
   });
 }
 
-export function readEntry(base: BaseEntry): Entry {
-  const { value, from } = base;
-  if (value.kind === "scalar") return { ...base, kind: "line", text: value.text.trim(), tail: value };
+export function readEntry({ list, from, value }: BaseEntry): Entry {
+  if (value.kind === "scalar") return { kind: "line", list, from, value, text: value.text.trim(), tail: value };
   const untitled = (): ParseError => new ParseError(from, "this task has no title", 'Give it a "title".');
   if (value.kind === "sequence") throw untitled();
 
-  const written = new Set(value.pairs.map(({ key }) => key.text));
-  const pairs = [...value.pairs, ...value.inherited.filter(({ key }) => !written.has(key.text))].filter(
+  const written = value.inherited.length > 0 ? new Set(value.pairs.map(({ key }) => key.text)) : null;
+  const pairs = [...value.pairs, ...value.inherited.filter(({ key }) => !written?.has(key.text))].filter(
     ({ key }) => key.text !== "<<",
   );
   const note = findPair(pairs, [nameOf(OWN_KEY)]);
-  const keyed = { ...base, kind: "keyed", value, pairs, note, openSteps: openStepsOf(value) } as const;
+  const openSteps = openStepsOf(value);
+  const keyed = (title: Pair | string, flag?: Pair, word?: Pair): KeyedEntry => {
+    return { kind: "keyed", list, from, value, pairs, note, openSteps, title, flag, word };
+  };
   const title = findTitle(pairs);
-  if (title) return { ...keyed, title, flag: findPair(pairs, FLAG_KEYS), word: findPair(pairs, STATUS_KEYS) };
+  if (title) return keyed(title, findPair(pairs, FLAG_KEYS), findPair(pairs, STATUS_KEYS));
 
   // To YAML, `- Add login: done` and `- Fix: it crashes` are each a pair.
   const [only, ...others] = pairs.filter((pair) => pair !== note);
   if (only?.value.kind !== "scalar" || others.length > 0 || !textOf(only)) throw untitled();
   if (FIELD_KEYS.includes(nameOf(only.key.text))) throw untitled();
   const kind = kindOfMark(textOf(only));
-  if (kind) return { ...keyed, title: only.key.text, flag: undefined, word: undefined, [kind]: only };
-  return { ...base, kind: "line", text: `${only.key.text}: ${textOf(only)}`, tail: only.value };
+  if (kind) return kind === "flag" ? keyed(only.key.text, only) : keyed(only.key.text, undefined, only);
+  return { kind: "line", list, from, value, text: `${only.key.text}: ${textOf(only)}`, tail: only.value };
 }
 
 /** Open work in a list that is not read would let a run complete without it. */

@@ -5,7 +5,7 @@ import { listedTask } from "../common/drafts.ts";
 import { groupChanges } from "../common/groups.ts";
 import { stillCurrent } from "../common/identity.ts";
 import { lineEnding } from "../common/lines.ts";
-import { withRecentResults } from "../common/recent.ts";
+import { incrementalMap, withRecentResults } from "../common/recent.ts";
 import { pack, unpack } from "../list-files.ts";
 import { BadLine, type Surroundings, type TaskFormat } from "../source.ts";
 import { type Dialect, generic } from "./dialects.ts";
@@ -25,11 +25,12 @@ type Reread = (text: string | null) => Parsed | null;
 export function structuredFormat(read: Parser, dialect = generic): TaskFormat {
   const parser = withRecentResults(read);
   const parse = entriesParser(parser, dialect);
+  const withoutEntries = incrementalMap((task: EntryTask) => listedTask(task, task));
   return {
     read(saved, known) {
       const text = withoutBom(saved);
       const parsed = withLineNumbers(text, () => parse(text, known));
-      const tasks = parsed.tasks.map((task) => listedTask(task, task));
+      const tasks = withoutEntries(parsed.tasks);
       const around = (id: string): Surroundings => dataAround(parsed, dialect.hasNoPreamble ? null : parser(text), id);
       return { tasks, notices: parsed.notices, content: contentOf(parsed), around, ...howToMark(parsed, dialect) };
     },
@@ -131,6 +132,7 @@ function withLostTasks(
   reread: Reread,
   restore: typeof restoreTasks,
 ): Parsed {
+  if (before.tasks.every(({ id }, at) => edited.tasks[at]?.id === id)) return edited;
   const unfinished = byId(wanted.filter(isUnfinished));
   const lostIn = ({ tasks }: Parsed): Set<EntryTask> => {
     const present = byId(tasks);

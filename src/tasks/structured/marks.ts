@@ -31,7 +31,7 @@ export function findConventions(entries: readonly Entry[], { words: toolWords }:
   const keyed = entries.filter(
     (entry): entry is KeyedEntry => entry.kind === "keyed" && typeof entry.title !== "string",
   );
-  const used = keyed.map(({ word }) => textOf(word));
+  const used = [...new Set(keyed.map(({ word }) => textOf(word)))];
   const wordFor = (status: TaskStatus): string =>
     used.find((word) => statusOfWord(word) === status) ?? toolWords?.[status] ?? status;
   const words = { open: wordFor("open"), done: wordFor("done") };

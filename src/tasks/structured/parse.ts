@@ -32,6 +32,9 @@ interface EntryDraft extends Draft {
   group: number;
 }
 
+/** An entry says these things wherever it stands. */
+type Facts = Omit<EntryDraft, "entry" | "section" | "line">;
+
 const MAX_ID = 100;
 const LAST = Number.MAX_SAFE_INTEGER;
 const PRIORITIES = new Map(
@@ -46,14 +49,20 @@ const FIELDS = new Map([
 
 export type Parse = (text: string, known: readonly Task[]) => Parsed;
 
-/** The parser reads a text's entries once, however often it is asked for that text. */
+/** The parser lists a text's entries once, and does not read an entry again that has only moved. */
 export function entriesParser(parser: Parser, dialect: Dialect): Parse {
-  const link = newLinker();
+  const link = newLinker(({ entry }: EntryDraft) => ({ entry }));
+  const earlier = new WeakMap<object, Facts>();
   const read = withRecentResults((text: string) => {
     const lineOf = lineFinder(text);
     const entries = dialect.entries(parser(text));
     if (entries.length > LIMITS.entries) throw new OverLimit(`has more than ${count(LIMITS.entries, "task")}`);
-    const drafts = entries.map((entry) => draftOf(entry, lineOf(entry.from)));
+    const drafts = entries.map((entry): EntryDraft => {
+      const origin = entry.value.origin ?? entry.value;
+      const facts = earlier.get(origin) ?? factsOf(entry);
+      earlier.set(origin, facts);
+      return Object.assign({ entry, section: entry.list.section, line: lineOf(entry.from) }, facts);
+    });
     return { text, drafts: drafts.sort((a, b) => a.priority - b.priority) };
   });
   return (text, known) => findTasks(read(text), known, link, dialect);
@@ -62,12 +71,11 @@ export function entriesParser(parser: Parser, dialect: Dialect): Parse {
 function findTasks(
   { text, drafts }: { text: string; drafts: EntryDraft[] },
   known: readonly Task[],
-  link: Linker,
+  link: Linker<EntryDraft, { entry: Entry }>,
   dialect: Dialect,
 ): Parsed {
   let before: Map<string, Task> | undefined;
-  const listed = (link(drafts, known) as EntryTask[]).map((task, at) => {
-    task.entry = drafts[at]?.entry as Entry;
+  const listed = link(drafts, known).map((task) => {
     if (!dialect.ignoresOpenSteps || !isTickedEarly(task.entry)) return task;
     before ??= byId(known);
     return withEarlierTick(task, before.get(task.id));
@@ -95,11 +103,10 @@ export function isTickedEarly(entry: Entry): boolean {
   return entry.kind === "keyed" && entry.openSteps.length > 0 && statusOfPairs(entry) === "done";
 }
 
-function draftOf(entry: Entry, line: number): EntryDraft {
-  const { section } = entry.list;
+function factsOf(entry: Entry): Facts {
   if (entry.kind === "line") {
     const { status, title } = readLine(entry.text);
-    const own = { entry, section, line, status, text: title, priority: LAST, group: 0 };
+    const own = { status, text: title, priority: LAST, group: 0 };
     return Object.assign(own, splitId(title), gatherFields(title, []));
   }
   const { pairs, flag, word, note } = entry;
@@ -109,9 +116,6 @@ function draftOf(entry: Entry, line: number): EntryDraft {
   const details = asProse(pairs.filter((pair) => ![id, entry.title, flag, word, note].includes(pair)));
   const mentions = entry.mentions?.map((value) => ({ name: "mentions", value })) ?? [];
   const own = {
-    entry,
-    section,
-    line,
     status: statusOfEntry(entry),
     text: [ownId && id !== entry.title ? `${ownId}: ${title}` : title, ...details].join("\n"),
     priority: priorityOf(entry),

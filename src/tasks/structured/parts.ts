@@ -2,7 +2,7 @@
 import { findFrontMatter } from "../common/front-matter.ts";
 import { unpack } from "../list-files.ts";
 import { withoutTitle } from "./offsets.ts";
-import { findPair, type Pair, ParseError, type Parser, type Sequence, tryParse, type Value } from "./tree.ts";
+import { findPair, moved, type Pair, ParseError, type Parser, type Sequence, tryParse, type Value } from "./tree.ts";
 
 const TASK_KEYS =
   /^(?:id|title|status|ralphStatus|dependencies|priority|parent_task_id|references|documentation|depends|check|files|model|tests|gate)$/;
@@ -49,7 +49,7 @@ export function eachFile(readYaml: Parser): Parser {
     const values = unpack(list).flatMap(({ text, from, start, end }): Value[] => {
       const value = earlier.get(text) ?? withOffset(start, () => read(text));
       parsed.set(text, value);
-      const fields = value && moved(value, start);
+      const fields = value && moved(value, (offset) => offset + start);
       if (fields?.kind !== "mapping" || !findPair(fields.pairs, ["id", "status"])) return [];
       const body = text.slice(findFrontMatter(text)?.body).trim();
       const details: Pair = {
@@ -70,25 +70,11 @@ function sequenceOf(values: Value[], text: string): Sequence {
 /** Parses a part that begins at `offset`. */
 function readAt(read: Parser, part: string, offset: number): Value | null {
   const value = withOffset(offset, () => read(part));
-  return value && moved(value, offset);
+  return value && moved(value, (each) => each + offset);
 }
 
 function withOffset<T>(offset: number, work: () => T): T {
   const result = tryParse(work);
   if (result instanceof ParseError) throw new ParseError(result.offset + offset, result.message, result.fix);
   return result;
-}
-
-function moved<T extends Value>(value: T, by: number): T {
-  const range = { start: value.start + by, end: value.end + by };
-  const movePairs = (pairs: Pair[]): Pair[] =>
-    pairs.map((pair) => ({ key: moved(pair.key, by), value: moved(pair.value, by) }));
-  if (value.kind === "scalar") return { ...value, ...range };
-  if (value.kind === "mapping")
-    return { ...value, ...range, pairs: movePairs(value.pairs), inherited: movePairs(value.inherited) };
-  return {
-    ...value,
-    ...range,
-    items: value.items.map((item) => ({ from: item.from + by, value: moved(item.value, by) })),
-  };
 }

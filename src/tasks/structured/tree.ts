@@ -5,6 +5,8 @@ import { LIMITS, OverLimit } from "../common/limits.ts";
 export interface Range {
   start: number;
   end: number;
+  /** A value that is a moved copy of another has the first of those here. */
+  origin?: object;
 }
 
 export interface Scalar extends Range {
@@ -62,19 +64,43 @@ export function tryParse<T>(read: () => T): T | ParseError {
   }
 }
 
+/** Copies a value to other offsets. */
+export function moved(value: Value, place: (offset: number) => number): Value {
+  const start = place(value.start);
+  const end = place(value.end);
+  const origin = value.origin ?? value;
+  if (value.kind === "scalar") return { kind: "scalar", text: value.text, start, end, origin };
+  const { flow } = value;
+  if (value.kind === "sequence") {
+    const items = value.items.map((item) => ({ from: place(item.from), value: moved(item.value, place) }));
+    return { kind: "sequence", flow, items, start, end, origin };
+  }
+  const move = (pair: Pair): Pair => ({ key: moved(pair.key, place) as Scalar, value: moved(pair.value, place) });
+  return {
+    kind: "mapping",
+    flow,
+    pairs: value.pairs.map(move),
+    inherited: value.inherited.map(move),
+    start,
+    end,
+    origin,
+  };
+}
+
 export function quoted(text: string): string {
   return `"${oneLine(text, 60)}"`;
 }
 
 /** Normalises a key, so that `dependsOn`, `depends_on` and `Depends on` are one name. */
 export function nameOf(text: string): string {
-  return text.toLowerCase().replace(/[\s_'’-]/g, "");
+  return /^[a-z]*$/.test(text) ? text : text.toLowerCase().replace(/[\s_'’-]/g, "");
 }
 
 /** Finds a pair by the earliest of these names that any pair has. */
 export function findPair(pairs: readonly Pair[], names: readonly string[]): Pair | undefined {
   const present = pairs.map(({ key }) => nameOf(key.text));
-  return pairs[present.indexOf(names.find((name) => present.includes(name)) ?? "\0")];
+  for (const name of names) if (present.includes(name)) return pairs[present.indexOf(name)];
+  return undefined;
 }
 
 export function textOf(pair: Pair | undefined): string {

@@ -54,6 +54,11 @@ export function readYaml(text: string): Value | null {
   return readWithTabs(plain, readStrictly);
 }
 
+/** An alias takes its value from another item, and the width of a tab is worked out from the whole text. */
+export function hasLinkedItems(text: string): boolean {
+  return text.includes("\t") || (text.includes("*") && /&(?!&?\s)|\*&/.test(text));
+}
+
 /** The parser has no limits of its own, and would take many seconds over what the lexer can refuse at once. */
 function checkSize(text: string): void {
   let [offset, values, brackets, dashes] = [0, 0, 0, 0];
