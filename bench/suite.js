@@ -9,15 +9,21 @@ import { inCopy } from "./history.js";
 
 const TASKS = "REPLAY_TASKS.md";
 const TIMES = 10;
+/** The clock that stamps files is up to this far behind the one that stamps events. */
+const CLOCK_LAG_MS = 10;
 const SETTINGS = [
   { proof: "off", confined: false },
   { proof: "on", confined: false },
   { proof: "off", confined: true },
   { proof: "on", confined: true },
 ];
-/** The agent applies its task's commit. Confinement makes the home folder read-only, so the mark shows its absence. */
+/**
+ * The agent applies its task's commit, and only claims it again if it is asked for a proof. Confinement makes the home
+ * folder read-only, so the mark shows that there was none.
+ */
 const AGENT = `touch "$HOME/unconfined" 2> /dev/null
-git diff --binary "$(cat "$OUT/$TASK")^!" | git apply && ${DONE}`;
+apply() { git diff --binary "$(cat "$OUT/$TASK")^!" | git apply "$@"; }
+{ apply 2> /dev/null || apply --reverse --check; } && ${DONE}`;
 
 await inCopy("suite.js", 3, async ({ copy, commits, flags }) => {
   withBubblewrap(withNamedAgent(copy, AGENT));
@@ -57,11 +63,13 @@ async function replay(copy, { proof, confined }, flags, count) {
   const events = copy.events();
   const started = events.filter(({ type }) => type === "iteration-started");
   const ms = events.findLast(({ type }) => type === "iteration-landed").at - started[0].at;
-  const runs = started.flatMap(({ folder }) => runTimes(join(copy.runFolder(), folder)));
+  const verdicts = events.filter(({ type }) => type === "iteration-assessed");
+  const runs = verdicts.flatMap(({ iteration, at }) => {
+    const { folder } = started.findLast((each) => each.iteration === iteration);
+    return runTimes(join(copy.runFolder(), folder), at);
+  });
   const inSuite = runs.reduce((sum, each) => sum + each, 0);
-  const whole = events
-    .flatMap(({ type, evidence }) => (type === "iteration-assessed" ? evidence.checks : []))
-    .filter(({ reused }) => !reused).length;
+  const whole = verdicts.flatMap(({ evidence }) => evidence.checks).filter(({ reused }) => !reused).length;
   const each = (total) => +(total / count).toFixed(2);
   return {
     seconds: each(ms / 1000),
@@ -73,10 +81,12 @@ async function replay(copy, { proof, confined }, flags, count) {
   };
 }
 
-/** A check's log is made as the check starts, and is last written as it ends. */
-function runTimes(folder) {
+/** A check's log is made as the check starts, and is last written as it ends. After the verdict comes the commit's. */
+function runTimes(folder, verdictAt) {
   const logs = readdirSync(folder).filter((name) => /^check-\d+\.log$/.test(name));
-  return logs.map((name) => statSync(join(folder, name))).map(({ birthtimeMs, mtimeMs }) => mtimeMs - birthtimeMs);
+  return logs
+    .map((name) => statSync(join(folder, name)))
+    .flatMap(({ birthtimeMs, mtimeMs }) => (birthtimeMs < verdictAt - CLOCK_LAG_MS ? mtimeMs - birthtimeMs : []));
 }
 
 /** Gives each file nine copies beside it, so that a runner collects the copied tests, and each dependency nine too. */

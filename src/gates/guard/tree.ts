@@ -13,27 +13,39 @@ export interface Trees {
 }
 
 export async function openTrees(git: Git, before: string, after: string): Promise<Trees> {
-  const blobs = new Blobs(git);
+  const { blobs } = comparisonOf(git, before, after);
   const changed = (await git.diff(before, after)).map(({ path }) => path);
   return { before: new Tree(await git.files(before), blobs), after: new Tree(await git.files(after), blobs), changed };
 }
 
-const lastChanges = new WeakMap<Git, { key: string; trees: Promise<Trees> }>();
+interface Comparison {
+  key: string;
+  blobs: Blobs;
+  changes?: Promise<Trees>;
+}
+
+const lastComparisons = new WeakMap<Git, Comparison>();
+
+/** The guard and the proof compare the same two trees in turn, so what is read and parsed is kept until the next pair. */
+function comparisonOf(git: Git, before: string, after: string): Comparison {
+  const [key, last] = [`${before} ${after}`, lastComparisons.get(git)];
+  const comparison = last?.key === key ? last : { key, blobs: new Blobs(git) };
+  lastComparisons.set(git, comparison);
+  return comparison;
+}
 
 /** Opens trees that hold only the changed files, at a cost that does not grow with the repository. */
 export function openChanges(git: Git, before: string, after: string): Promise<Trees> {
-  const [key, last] = [`${before} ${after}`, lastChanges.get(git)];
-  const trees = last?.key === key ? last.trees : readChanges(git, before, after);
-  lastChanges.set(git, { key, trees });
-  return trees;
+  const comparison = comparisonOf(git, before, after);
+  comparison.changes ??= readChanges(git, before, after, comparison.blobs);
+  return comparison.changes;
 }
 
-async function readChanges(git: Git, before: string, after: string): Promise<Trees> {
+async function readChanges(git: Git, before: string, after: string, blobs: Blobs): Promise<Trees> {
   const changes = await git.diff(before, after);
   const ids = changes.flatMap(({ from, to }) => [from?.id ?? [], to?.id ?? []].flat());
   // A submodule is not a blob, so it has no size and is left out.
   const sizes = await git.sizes(ids);
-  const blobs = new Blobs(git);
   const side = (which: "from" | "to"): Tree => {
     const files = new Map<string, SizedEntry>();
     for (const { path, [which]: entry } of changes) {

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { isAmong } from "../names.ts";
-import { isCode, joinPath, languageOf, looksLikeTest, servesTests } from "../paths.ts";
+import { isCode, joinPath, type Language, languageOf, looksLikeTest, servesTests } from "../paths.ts";
 import { bindingsIn, definedBy, type Node, undecorated } from "../syntax.ts";
 import type { Tree } from "../tree.ts";
 import { Bodies } from "./body.ts";
@@ -25,15 +25,28 @@ const READERS = { javascript: readJavaScript, python: readPython, go: readGo, ru
 const GO_HELPERS = "*help*_test.go *util*_test.go *common*_test.go";
 const TABLE_NAME = /cases|table|examples|vectors/i;
 
-export async function readTests(tree: Tree, path: string, { isScript, collection }: Running): Promise<TestFile> {
+/** Reading the tests costs more than parsing them. The key in the inner map has all else that the reading depends on. */
+const readings = new WeakMap<Node, Map<string, TestFile>>();
+
+export async function readTests(tree: Tree, path: string, running: Running): Promise<TestFile> {
   const [text, language] = [await tree.text(path), languageOf(path)];
   const nothing: TestFile = { tests: [], bypasses: [] };
   if (!tree.has(path) || (language === "rust" && !/\b(?:rs)?test(?:_case)?\b/.test(text))) return nothing;
   const root = await tree.syntax(path);
   if (!root || !language) return isCode(path) && looksLikeTest(path) ? readOther(path, text) : nothing;
 
-  const { imported, stubs } = await importedBy(tree, path, root);
-  const source: Source = { path, root, imported };
+  const { imported, stubs, ids } = await importedBy(tree, path, root);
+  const key = JSON.stringify([running, ids]);
+  const known = readings.get(root) ?? new Map<string, TestFile>();
+  const { tests, parents = [], bypasses } = known.get(key) ?? testsOf({ path, root, imported }, language, running);
+  readings.set(root, known.set(key, { tests, parents, bypasses }));
+  // Callers tell tests apart by their identity, so each gets its own.
+  const copy = (test: Test): Test => ({ ...test });
+  return { tests: tests.map(copy), parents: parents.map(copy), bypasses: [...bypasses, ...stubs] };
+}
+
+function testsOf(source: Source, language: Language, { isScript, collection }: Running): TestFile {
+  const { path, root, imported } = source;
   const { tests, parents = [], bypasses } = READERS[language](source, collection);
   if (language === "python" && (isScript || (tests.length === 0 && looksLikeTest(path)))) {
     const bodies = new Bodies(new Set(isScript ? ["unittest", "pytest"] : []));
@@ -41,15 +54,15 @@ export async function readTests(tree: Tree, path: string, { isScript, collection
     tests.push(makeTest(bodies, { kind: "script", path, title: "", code: withoutMembers(root), bindings }));
   }
   const isHelper = language !== "rust" && !isScript && !tests.some(({ kind }) => kind === "test");
-  return { tests: [...tests, ...(isHelper ? helpersOf(source) : [])], parents, bypasses: [...bypasses, ...stubs] };
+  return { tests: [...tests, ...(isHelper ? helpersOf(source) : [])], parents, bypasses };
 }
 
-/** Collects the definitions that a file takes from the tests' other files. */
+/** Collects the definitions that a file takes from the tests' other files. `ids` has the paths and versions of those. */
 async function importedBy(
   tree: Tree,
   path: string,
   root: Node,
-): Promise<{ imported: Map<string, Node>; stubs: string[] }> {
+): Promise<{ imported: Map<string, Node>; stubs: string[]; ids: string[] }> {
   const isAssertion = (name: string): boolean => languageOf(path) === "javascript" && isAmong(name, "assert expect");
   const sources = [
     ...neighboursOf(tree, path).map((file) => ({ file, name: "", original: "" })),
@@ -67,7 +80,7 @@ async function importedBy(
     if (value) imported.set(name, value);
     if (isAssertion(name) && isStub(name, module)) stubs.push(`takes \`${name}\` from a stand-in, ${file}`);
   }
-  return { imported, stubs };
+  return { imported, stubs, ids: sources.map(({ file, name }) => `${tree.id(file)} ${name} ${file}`) };
 }
 
 /** Lists the files whose definitions a test can use without an import. */
