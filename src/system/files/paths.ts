@@ -9,7 +9,13 @@ export function foldersAbove(path: string): string[] {
 
 /** Says whether a path is one of the folders, or lies below one. */
 export function isWithin(path: string, folders: string[]): boolean {
-  return folders.some((folder) => join(path, "/").startsWith(join(folder, "/")));
+  const inner = asFolder(path);
+  return folders.some((folder) => inner.startsWith(asFolder(folder)));
+}
+
+/** The rules of a sandbox compare thousands of pairs, so `join` gets only a path with an empty, `.` or `..` part. */
+function asFolder(path: string): string {
+  return /(?:^\.|\/)\.{0,2}(?:\/|$)/.test(path) ? join(path, "/") : `${path}/`;
 }
 
 /** Resolves the links in a path. A path that does not exist is returned as it is. */
