@@ -140,7 +140,8 @@ interface Observed {
 export function readClaims({ job, known, listed, signals, changed }: Observed): Claims {
   const now = byId(listed);
   const statusOf = (task: Task): string => now.get(task.id)?.status ?? "removed";
-  const ticked = known.filter((task) => isUnfinished(task) && ["done", "removed"].includes(statusOf(task)));
+  const marked = known.filter((task) => statusOf(task) !== task.status);
+  const ticked = marked.filter((task) => isUnfinished(task) && ["done", "removed"].includes(statusOf(task)));
   const claimed = new Set(ticked.map((task) => task.id));
 
   const ready = job.kind === "pick" ? readyTasks(known) : [];
@@ -158,5 +159,5 @@ export function readClaims({ job, known, listed, signals, changed }: Observed): 
   const evades = (task: Task): boolean =>
     (isUnfinished(task) && ["dropped", "optional"].includes(statusOf(task))) ||
     (isOpen(task) && task.id !== subject && statusOf(task) === "blocked");
-  return { subject, claimed: [...claimed], gaveUp, evaded: known.filter(evades).map((task) => task.id) };
+  return { subject, claimed: [...claimed], gaveUp, evaded: marked.filter(evades).map((task) => task.id) };
 }

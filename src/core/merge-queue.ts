@@ -161,9 +161,9 @@ function landed(state: State, { commits, accepted, projectChecks, idlePrint }: L
   const [only, ...others] = entries.filter(({ work }) => work);
   const credit = (task: TrackedTask): TrackedTask => {
     const { id, closed } = task;
-    const isUnseen = (each: TrackedTask): boolean => !only?.given.some((seen) => seen.id === each.id && seen.closed);
     if (!closed || id !== only?.task.id || others.length > 0) return task;
-    const found = turnedGreen({ ...state, tasks: state.tasks.filter(isUnseen) }, id, checks);
+    const seen = byId(only.given.filter((each) => each.closed));
+    const found = turnedGreen({ ...state, tasks: state.tasks.filter((each) => !seen.has(each.id)) }, id, checks);
     return found.length > 0
       ? { ...task, closed: { ...closed, findings: [...(closed.findings ?? []), ...found] } }
       : task;
