@@ -1,74 +1,46 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import fc from "fast-check";
-import { CRASH_POINTS, SEED } from "../support/seed.js";
+import {
+  addUsersWork,
+  expectTickedOnce,
+  killRepeatedly,
+  PATIENT,
+  runOrResume,
+  SERIES,
+  USERS_FILES,
+} from "../support/crashes.js";
 import { expect, taskList, test } from "../support/test.js";
 import { expectTidy, laneAgent } from "./support.js";
 
-// T1 and T2 conflict, T3 is refused once, and T5 holds the run open until it has been killed.
+// T1 and T2 conflict, and T3 is refused once. The shared file is replaced whole, so that no kill can leave it empty.
 const AGENT = `"$OUT/sleep" 600 &
 work; tick $TASK
-case $TASK in T1|T2) grep -q $TASK line || echo "$(cat line) $TASK" > line;; esac
-if [ $TASK$N = T31 ]; then touch broken; else rm -f broken; fi
-[ $TASK = T5 ] && echo "all is merged" && await killed; true`;
+case $TASK in T1|T2) grep -q $TASK line || { echo "$(cat line) $TASK" > "$OUT/line-$$" && mv "$OUT/line-$$" line; };; esac
+if [ $TASK$N = T31 ]; then touch broken; else rm -f broken; fi`;
 const TASKS = `${taskList(5)}  - depends: T1-T4\n`;
-const MERGING = ["merge-started", "merge-assessed", "merge-ended"];
+const FLAGS = ["--parallel", "3", "--check", "echo $$ > check-output; test ! -e broken", "--max-iterations", "0"];
+const IDS = ["T1", "T2", "T3", "T4", "T5"];
 
-const sample = (signal, types, most, seed, numRuns) =>
-  fc.sample(
-    fc.noBias(
-      fc.record({
-        signal: fc.constant(signal),
-        type: fc.constantFrom(...types),
-        nth: fc.integer({ min: 1, max: most }),
-        lateMs: fc.oneof(fc.nat(15), fc.nat(150)),
-        atOnce: fc.boolean(),
-      }),
-    ),
-    { seed: SEED + seed, numRuns: Math.ceil(numRuns) },
-  );
-const IN_A_LANE = ["lane-assigned", "lane-ready", "agent-finished", "iteration-assessed", "iteration-landed"];
-const points = [
-  ...sample("SIGKILL", MERGING, 3, 1, CRASH_POINTS.lanes * 0.4),
-  ...sample("SIGKILL", ["run-started", ...IN_A_LANE], 5, 2, CRASH_POINTS.lanes * 0.4).map((point) =>
-    point.type === "run-started" ? { ...point, nth: 1 } : point,
-  ),
-  ...sample("SIGINT", [...MERGING, ...IN_A_LANE], 3, 3, CRASH_POINTS.lanes * 0.2),
-];
-
-test.for(points)(
-  "$signal $lateMs ms after $type $nth, then resumed",
-  async ({ signal, type, nth, lateMs, atOnce }, { project }) => {
-    const p = laneAgent(project({ "TASKS.md": TASKS, line: "start\n", edited: "0\n", staged: "0\n" }), AGENT);
-    p.sh("echo 1 > edited; echo 1 > staged; git add staged; echo 1 > untracked");
-    const usersWork = () => [p.git("diff", "--cached"), p.git("diff"), p.read("untracked"), p.dirty()];
-    const before = usersWork();
-
-    const run = p.startRun("--json", "--parallel", "3", "--check", "echo $$ > check-output; test ! -e broken");
-    let printed = "";
-    await new Promise((resolve) => {
-      run.child.once("close", resolve).stdout.on("data", (text) => {
-        printed += text;
-        if (printed.split(`"type":"${type}"`).length > nth || printed.includes("all is merged")) resolve();
-      });
-    });
-    await sleep(lateMs);
-    run.child.kill(signal);
-    expect(await run.done).toExit(signal === "SIGINT" ? 130 : null);
-    p.signalAgent("killed");
-    if (!atOnce) await p.allGone();
-
-    expect(await p.ralph("resume")).toExit(0);
-    expect(await p.status()).toMatchObject({ verified: true, tasks: { done: 5, open: 0, blocked: 0 } });
-    const ticks = p.git("log", "-p", "--format=", "TASKS.md").match(/^\+- \[x\] T\d/gm);
-    const ids = ["T1", "T2", "T3", "T4", "T5"];
-    expect(ticks.sort()).toEqual(ids.map((id) => `+- [x] ${id}`));
-    expect(p.subjects()).toHaveLength(6);
-    expect(p.read("line").trim().split(" ").sort()).toEqual(["T1", "T2", "start"]);
-    expect(p.tracked()).toEqual([...ids.map((id) => `${id}.txt`), "TASKS.md", "edited", "line", "staged"]);
-    expect(usersWork()).toEqual(before);
-    expectTidy(p);
-    await p.allGone();
-  },
+test.for(SERIES)("a run in lanes survives $kills kills from seed $seed", PATIENT, (series, { project, task }) =>
+  killRepeatedly(series, task, {
+    stride: 20,
+    setUp() {
+      const p = laneAgent(project({ "TASKS.md": TASKS, line: "start\n", ...USERS_FILES }), AGENT);
+      const expectUsersWork = addUsersWork(p);
+      return {
+        p,
+        launch: () => runOrResume(p, ["run", "--agent-cmd", "agent", ...FLAGS]),
+        async expectEnd() {
+          expect(await p.status()).toMatchObject({ verified: true, tasks: { done: 5, open: 0, blocked: 0 } });
+          expectTickedOnce(p, IDS, "TASKS.md");
+          expect(p.subjects()).toHaveLength(6);
+          expect(p.read("line").trim().split(" ").sort()).toEqual(["T1", "T2", "start"]);
+          expect(p.tracked()).toEqual([...IDS.map((id) => `${id}.txt`), "TASKS.md", "edited", "line", "staged"]);
+          expectUsersWork();
+          expect(p.has("check-output")).toBe(false);
+          expectTidy(p);
+        },
+      };
+    },
+  }),
 );
 
 test.for(["cancel", "run"])("after a kill, `ralph %s` clears the worktrees away", async (command, { project }) => {

@@ -31,13 +31,16 @@ export class Server {
     const { pathname, searchParams: query } = new URL(incoming.url, this.url);
     const { method, headers } = incoming;
     const path = decodeURIComponent(pathname);
+    // A client that is killed may leave its request unfinished.
+    const sent = await text(incoming).catch(() => null);
+    if (sent === null) return;
     const request = {
       method,
       path,
       rawPath: pathname,
       query,
       headers,
-      body: JSON.parse((await text(incoming)) || "null"),
+      body: JSON.parse(sent || "null"),
     };
     request.line = `${method} ${path} ${request.body?.query?.match(/^\w+ (\w+)/)?.[1] ?? ""}`.trim();
     this.requests.push(request);
