@@ -2,29 +2,60 @@
 import { expect } from "../support/test.js";
 
 export const TITLES = ["Sand", "Paint"];
+/** With `--only`, the list has this task too, which must stay open. */
+export const UNCHOSEN = "Wax";
 const HOOKS = ["before-iteration", "after-iteration", "after-run"];
+const COUNT = "$(ls | grep -c done)";
+export const OBJECTIVES = ["minimize", "maximize"];
+export const WITH_PULLS = ["pr", "pr-per-task", "from-pr"];
 
-function toldTracker({ has, server }) {
-  expect(server.stages()).toEqual(TITLES.map(() => (has("pr") ? "review" : "closed")));
-  expect(server.issues.map(({ comments }) => comments.length)).toEqual(TITLES.map(() => 1));
+async function toldTracker({ has, issues }) {
+  const stage = has(...WITH_PULLS) && !has("until merged") ? "review" : "closed";
+  const unchosen = has("only") ? [{ stage: "open", comments: 0 }] : [];
+  expect(await issues()).toEqual([...TITLES.map(() => ({ stage, comments: 1 })), ...unchosen]);
 }
 
-const ticked = ({ file }) => expect(file("TASKS.md").match(/\[.\]/g)).toEqual(TITLES.map(() => "[x]"));
-const pushed = ({ remote, p, branch }) => expect(remote("rev-parse", branch)).toBe(p.git("rev-parse", branch));
+function ticked({ file, has, read }) {
+  const list = has("pr-per-task") ? read("TASKS.md") : file("TASKS.md");
+  expect(list.match(/\[.\]/g)).toEqual([...TITLES.map(() => "[x]"), ...(has("only") ? ["[ ]"] : [])]);
+}
+
+function pushed({ p, branches }) {
+  for (const branch of branches)
+    expect(p.git("ls-remote", "origin", `refs/heads/${branch}`).split("\t")[0]).toBe(p.git("rev-parse", branch));
+}
+
+const opened = (count) => (scene) => {
+  pushed(scene);
+  const state = scene.has("until merged") ? "merged" : "open";
+  expect(scene.pulls).toMatchObject(Array(count).fill({ isDraft: false, state }));
+};
 const usedLanes = ({ notes }) => expect(notes("lanes")).toContain("1");
 const refusedOnce = ({ stumbled, refusals }) => expect(refusals.length > 0).toBe(stumbled);
+const measured = (from, to) => (scene) => expect(scene.ending.reason).toContain(`from ${from} to ${to}`);
+const passed =
+  (...words) =>
+  (scene) =>
+    expect(scene.notes("args").at(-1)).toContain(words.join(" "));
+/** For flags whose effect a short run cannot show, the run must at least have stored them. */
+const stored = (fields) => (scene) => expect(scene.settings).toMatchObject(fields);
 
 /**
  * One choice from each group makes a run. A name that begins with "no " is the default, and needs no flag. `fixed` flags
- * must be given at the start, and `resume` takes the rest too.
+ * must be given at the start, and `resume` takes `flags` too. Either may be a function of the scene. `everyTime` goes
+ * with each command. A choice that is `hosted` needs a whole forge, or a machine that allows a sandbox, so only the tests
+ * in `forges/` and `real/` take it.
  */
 export const GROUPS = [
   {
     "task file": { shows: ticked },
     "uncommitted task file": { shows: ticked },
-    github: { fixed: ["--tasks", "github", "--repo", "acme/shed"], shows: toldTracker },
+    issues: { fixed: ({ source }) => source, shows: toldTracker },
     linear: { fixed: ["--tasks", "linear", "--team", "ENG"], shows: toldTracker },
     prompt: { fixed: ["Sand it, and paint it."] },
+    minimize: { fixed: ["--minimize", `echo $((5 - ${COUNT}))`, "--max-attempts", "3"], shows: measured(5, 3) },
+    maximize: { fixed: ["--maximize", `echo $((5 + ${COUNT}))`, "--max-attempts", "3"], shows: measured(5, 7) },
+    "from-pr": { hosted: true, fixed: ({ number }) => ["--from-pr", `${number}`], shows: opened(1) },
   },
   {
     "no worktree": {},
@@ -33,15 +64,56 @@ export const GROUPS = [
     "lanes on a branch": { fixed: ["--parallel", "2", "--worktree"], shows: usedLanes },
   },
   {
-    "no push": { shows: ({ remote }) => expect(remote("log", "--all", "--format=%s")).toBe("start") },
-    push: { flags: ["--push"], shows: pushed },
-    pr: {
-      fixed: ["--pr", "--repo", "acme/shed"],
-      shows(scene) {
-        pushed(scene);
-        expect(scene.github.pulls).toMatchObject([{ draft: false, head: `acme:${scene.branch}` }]);
+    "no push": {
+      shows({ p, has, remoteAtStart }) {
+        if (!has("from-pr")) expect(p.git("ls-remote", "origin")).toBe(remoteAtStart);
       },
     },
+    push: { flags: ["--push"], shows: pushed },
+    pr: { fixed: ["--pr"], shows: opened(1) },
+    "pr-per-task": { hosted: true, fixed: ["--pr-per-task"], shows: opened(TITLES.length) },
+  },
+  {
+    "no until": {},
+    "until open": { flags: ["--until", "open"] },
+    "until green": {
+      hosted: true,
+      flags: ["--until", "green"],
+      shows: ({ ending }) => expect(ending.reason).toContain("green"),
+    },
+    "until merged": {
+      hosted: true,
+      flags: ["--until", "merged", "--review-bot", "lint[bot]"],
+      shows: stored({ reviewBots: ["lint[bot]"] }),
+    },
+  },
+  { "no gitea": {}, gitea: { hosted: true } },
+  {
+    "no sandbox flag": {},
+    sandbox: {
+      hosted: true,
+      flags: ({ out }) => ["--sandbox", "--allow-write", out, "--allow-host", "example.test"],
+      shows: ({ notes }) => expect(notes("home").at(-1)).toBe("read-only"),
+    },
+    confined: {
+      hosted: true,
+      flags: ({ out }) => ["--allow-write", out],
+      shows: stored({ confine: true, unconfinedBecause: null }),
+    },
+    "no-sandbox": { flags: ["--no-sandbox"], shows: stored({ confine: false, sandbox: false }) },
+  },
+  {
+    "no detach": {},
+    detach: { everyTime: ["--detach"] },
+    queue: { fixed: ["--queue"] },
+  },
+  {
+    "no review": {},
+    review: {
+      flags: ["--review", "claude:reviewer"],
+      shows: ({ notes }) => expect(notes("models")).toContain("reviewer"),
+    },
+    "no-review": { fixed: ["--no-review"], shows: ({ notes }) => expect(notes("roles")).not.toContain("review") },
   },
   { check: { fixed: ["--check", "test ! -e broken"] }, "no-checks": { fixed: ["--no-checks"] } },
   {
@@ -66,21 +138,58 @@ export const GROUPS = [
       flags: ["--hidden-check", 'ls ./*.done >> "$OUT/hidden"'],
       shows: ({ notes }) => expect(notes("hidden").slice(-2)).toEqual(["./Paint.done", "./Sand.done"]),
     },
-    goal: { fixed: ["--goal", "It shines"], shows: ({ notes }) => expect(notes("roles").at(-1)).toBe("judge") },
-    review: {
-      flags: ["--review", "claude:reviewer"],
-      shows: ({ notes }) => expect(notes("models")).toContain("reviewer"),
+    "final-check": {
+      flags: ["--final-check", 'ls ./*.done >> "$OUT/final"'],
+      shows: ({ notes }) => expect(notes("final")).toEqual(expect.arrayContaining(["./Paint.done", "./Sand.done"])),
+    },
+    goal: {
+      fixed: ["--goal", "It shines", "--judge", "claude:judge"],
+      shows: ({ notes }) => expect([notes("roles").at(-1), notes("models").at(-1)]).toEqual(["judge", "judge"]),
+    },
+    only: { fixed: ({ ids }) => ids.flatMap((id) => ["--only", id]) },
+    model: {
+      flags: ["--agent", "claude", "--model", "usual"],
+      shows: ({ notes }) => expect(notes("models")).toContain("usual"),
+    },
+    effort: { flags: ["--effort", "low"], shows: passed("--effort", "low") },
+    "agent-arg": { flags: ["--agent-arg", "--mine"], shows: passed("--mine") },
+    allow: { flags: ["--permissions", "standard", "--allow", "docker"], shows: passed("Bash(docker") },
+    "pass-env": {
+      flags: ["--pass-env", "SHED_API_KEY"],
+      shows: ({ notes }) => expect(notes("key").at(-1)).toBe("given"),
+    },
+    "allow-secret": {
+      flags: ["--allow-secret", "*.done"],
+      shows: ({ work }) => expect(work().join()).toContain("ghp_"),
+    },
+    // With this choice, the agent says in each call that the subscription is used up.
+    "allow-overage": { flags: ["--allow-overage"] },
+    "max-usage": { flags: ["--max-usage", "80"], shows: stored({ maxUsage: 80 }) },
+    limits: {
+      flags: [
+        ...["--max-tokens", "900000", "--delay", "1ms", "--no-wait"],
+        ...["max-time", "timeout", "idle-timeout", "check-timeout", "hook-timeout"].flatMap((name) => [
+          `--${name}`,
+          "1h",
+        ]),
+      ],
+      shows: stored({ maxTokens: 900_000, delayMs: 1, waitForReset: false, maxTimeMs: 3_600_000 }),
+    },
+    "strict guard": {
+      flags: ["--test-guard", "strict", "--tests-may-change", "old/**"],
+      shows: stored({ testGuard: "strict" }),
     },
     proof: {
       fixed: ["--proof", "on"],
       shows({ has, notes }) {
         // A timer's ticks need no proof, and a judge takes the place of the prompt's review.
-        const isSpared = has("prompt") && has("every", "goal");
+        // An idea is proven by its measurement.
+        const isSpared = (has("prompt") && has("every", "goal")) || has("no-review", ...OBJECTIVES);
         expect(notes("roles").includes("review")).toBe(has("review") || !isSpared);
       },
     },
     escalate: {
-      flags: ["--escalate", "claude:strong"],
+      flags: ["--escalate", "claude:strong", "--escalate-after", "1"],
       shows: ({ notes, refusals }) => expect(notes("models").includes("strong")).toBe(refusals.length > 0),
     },
     fallback: {
@@ -110,37 +219,23 @@ export const GROUPS = [
       shows: ({ notes }) => expect(notes("setup")).toContain("COLOUR=red"),
     },
     json: {
-      shows: ({ last }) =>
-        expect(last.stdout.trimEnd().split("\n").map(JSON.parse)).toContainEqual(
-          expect.objectContaining({ type: "run-ended", outcome: "complete" }),
-        ),
+      everyTime: ["--json"],
+      shows({ last }) {
+        const wanted = last.isInBackground
+          ? { type: expect.stringMatching(/detached|queued/) }
+          : { outcome: "complete" };
+        expect(last.stdout.trimEnd().split("\n").map(JSON.parse)).toContainEqual(expect.objectContaining(wanted));
+      },
     },
     subfolder: {},
     "flags at resume": {},
   }).map(([name, choice]) => ({ [`no ${name}`]: {}, [name]: choice })),
 ];
 
-/** It needs a machine that allows one, so only the tests in `real/` choose it. */
-const sandbox = {
-  flags: ["--sandbox"],
-  shows: ({ notes }) => expect(notes("home").at(-1)).toBe("read-only"),
-};
+export const CHOICES = Object.assign({}, ...GROUPS);
 
-export const CHOICES = Object.assign({ sandbox }, ...GROUPS);
-
-const LANES = ["lanes", "lanes on a branch"];
-const FILES = ["task file", "uncommitted task file"];
-const TRACKERS = ["github", "linear"];
-
-/** What cannot work: one choice from each list, and what the refusal says. */
-export const CLASHES = [
-  [[LANES, ["prompt"]], "--parallel needs tasks"],
-  [[LANES, ["pick agent"]], "two agents would pick one task"],
-  [[LANES, FILES, ["every"]], "--every cannot go with --parallel"],
-  [[TRACKERS, ["pick agent"]], "--pick agent needs a task file"],
-  [[TRACKERS, ["every"], ["goal"]], "--goal cannot go with both --every and a tracker"],
-  [[["no worktree"], ["setup and copy"]], "does nothing without --worktree or --parallel"],
-];
-
-export const clash = (names) =>
-  CLASHES.some(([lists]) => lists.every((list) => list.some((name) => names.includes(name))));
+/** Returns a choice's flags of one kind: `fixed`, `flags` or `everyTime`. */
+export function flagsOf(choice, kind, scene) {
+  const flags = choice[kind] ?? [];
+  return typeof flags === "function" ? flags(scene) : flags;
+}

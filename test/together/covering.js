@@ -10,10 +10,13 @@ export function coveringRows(factors, clash, seed) {
   const unmet = new Map(shuffled(pairs.filter((pair) => !clash(pair))).map((pair) => [keyOf(pair), pair]));
   const gain = (row, level) => row.filter((other) => unmet.has(keyOf([level, other]))).length;
 
-  function* completions(row, [levels, ...rest]) {
-    if (clash(row)) return;
-    if (!levels) return yield row;
-    for (const level of shuffled(levels).sort((one, other) => gain(row, other) - gain(row, one)))
+  function* completions(row, unset) {
+    if (unset.length === 0) return yield row;
+    const fitting = (levels) => levels.filter((level) => !clash([...row, level]));
+    // A factor that the row has narrowed comes next, so that a dead end shows before the free factors are tried.
+    const next = unset.find((levels) => fitting(levels).length < levels.length) ?? unset[0];
+    const rest = unset.filter((levels) => levels !== next);
+    for (const level of shuffled(fitting(next)).sort((one, other) => gain(row, other) - gain(row, one)))
       yield* completions([...row, level], rest);
   }
 

@@ -1,26 +1,28 @@
-import { CLASHES, clash, GROUPS } from "./choices.js";
-import { expect, pairwise, test } from "./support.js";
+import { GROUPS } from "./choices.js";
+import { clash } from "./clashes.js";
+import { HOSTED, isHosted, pairwise, REFUSED, SEED } from "./pairs.js";
+import { expect, test } from "./support.js";
 
-/** With a seed of its own, the test takes in every choice, and about a minute. */
-const SEED = process.env.RALPH_PAIRS_SEED;
 const LEFT_OUT = [
-  ...["uncommitted task file", "github", "linear", "prompt", "lanes on a branch", "push", "no-checks"],
-  ...["on-fail reset", "on-fail continue", "on-fail stop", "approve first", "approve each", "flags at resume"],
+  ...["uncommitted task file", "issues", "linear", "prompt", "minimize", "maximize", "lanes on a branch", "push"],
+  ...["no-checks", "on-fail reset", "on-fail continue", "on-fail stop", "approve first", "approve each"],
+  ...["flags at resume", "until open", "no-review"],
 ];
 
-test.for(pairwise(Number(SEED ?? 1), SEED ? [] : LEFT_OUT).map((names) => [names.join(", "), names]))(
+// With a seed, test/forges/pairwise.test.js runs the rows that need a forge.
+const ROWS = SEED ? pairwise(Number(SEED)).filter((names) => !isHosted(names)) : pairwise(1, [...LEFT_OUT, ...HOSTED]);
+
+test.for(ROWS.map((names) => [names.join(", "), names]))(
   "every choice has its effect: %s",
   async ([, names], { together }) => {
     await (await together(names)).complete();
   },
 );
 
-test.for(CLASHES.map(([lists, cause]) => [lists.map(([first]) => first), cause]))(
+test.for(REFUSED.filter(([names]) => !isHosted(names)))(
   "%j is refused at the start",
   async ([names, cause], { together }) => {
-    const { p, start } = await together(names);
-    expect(await start()).toMatchObject({ code: 64, stderr: expect.stringContaining(cause) });
-    expect([p.calls(), p.git("for-each-ref", "refs/ralph", "refs/heads/ralph")]).toEqual([0, ""]);
+    await (await together(names)).refuse(cause);
   },
 );
 
@@ -31,5 +33,6 @@ test.for([1, 2, 3])("with seed %i, every two choices meet unless they clash", (s
     names.flatMap((one) => groups.slice(at + 1).flatMap((others) => others.map((other) => [one, other]))),
   );
   const unmet = pairs.filter((pair) => !rows.some((row) => pair.every((name) => row.includes(name))));
-  expect(unmet).toEqual(pairs.filter(clash));
+  // --push with --until needs --from-pr, which refuses --until open.
+  expect(unmet).toEqual(pairs.filter((pair) => clash(pair) || pair.join() === "push,until open"));
 });
