@@ -12,12 +12,12 @@ may() { case " $MISTAKES " in *" $1 "*) [ -e "$OUT/armed" ];; *) false;; esac; }
 errs() { may $1 && mkdir "$OUT/erred-$1" 2> /dev/null; }
 left() { for title in ${TITLES.join(" ")}; do [ -e $title.done ] || echo $title; done; }
 [ -n "$RALPH_ROLE" ] || exit 0
-note roles "$RALPH_ROLE"; note models "$RALPH_MODEL"
+note all-args "$*"; note roles "$RALPH_ROLE"; note models "$RALPH_MODEL"
 case $RALPH_ROLE in
   review) result APPROVE 1; exit;;
   judge) if [ -z "$(left)" ]; then result MET 1; else result "NOT MET: there is more" 1; fi; exit;;
 esac
-[ "\${RALPH_MODEL:-usual}" != usual ] || note args "$*"
+if [ -e "$OUT/armed" ] && [ "\${RALPH_MODEL:-usual}" = usual ]; then note args "$*"; fi
 if may limit && [ "\${RALPH_MODEL:-usual}" = usual ]; then
   echo '{"type":"result","is_error":true,"total_cost_usd":0,"result":"Claude AI usage limit reached|${Math.floor(Date.now() / 1000) + 3600}"}'; exit
 fi

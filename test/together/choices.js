@@ -20,9 +20,10 @@ function ticked({ file, has, read }) {
   expect(list.match(/\[.\]/g)).toEqual([...TITLES.map(() => "[x]"), ...(has("only") ? ["[ ]"] : [])]);
 }
 
-function pushed({ p, branches }) {
-  for (const branch of branches)
-    expect(p.git("ls-remote", "origin", `refs/heads/${branch}`).split("\t")[0]).toBe(p.git("rev-parse", branch));
+function pushed({ p, branches, pulls }) {
+  const remoteTip = (branch) => p.git("ls-remote", "origin", `refs/heads/${branch}`).split("\t")[0];
+  for (const [at, branch] of branches.entries())
+    expect(remoteTip(pulls[at]?.branch ?? branch)).toBe(p.git("rev-parse", branch));
 }
 
 const opened = (count) => (scene) => {
@@ -33,10 +34,13 @@ const opened = (count) => (scene) => {
 const usedLanes = ({ notes }) => expect(notes("lanes")).toContain("1");
 const refusedOnce = ({ stumbled, refusals }) => expect(refusals.length > 0).toBe(stumbled);
 const measured = (from, to) => (scene) => expect(scene.ending.reason).toContain(`from ${from} to ${to}`);
+/** After a resume, the stronger agent may get every call that is left, and these flags are not for it. */
 const passed =
   (...words) =>
-  (scene) =>
-    expect(scene.notes("args").at(-1)).toContain(words.join(" "));
+  ({ has, notes }) => {
+    if (!(has("escalate") && has("flags at resume"))) expect(notes("args")).not.toEqual([]);
+    for (const args of notes("args")) expect(args).toContain(words.join(" "));
+  };
 /** For flags whose effect a short run cannot show, the run must at least have stored them. */
 const stored = (fields) => (scene) => expect(scene.settings).toMatchObject(fields);
 
@@ -201,10 +205,14 @@ export const GROUPS = [
     every: { flags: ["--every", "1s"] },
     "max-cost": {
       flags: ["--max-cost", "90"],
-      shows: ({ p }) =>
-        expect(Number(p.args(p.calls()).find((_, at, args) => args[at - 1] === "--max-budget-usd"))).toBeGreaterThan(
-          50,
-        ),
+      shows: ({ notes }) =>
+        expect(
+          Number(
+            notes("all-args")
+              .at(-1)
+              .match(/--max-budget-usd (\S+)/)[1],
+          ),
+        ).toBeGreaterThan(50),
     },
     hooks: {
       flags: HOOKS.flatMap((hook) => [`--${hook}`, `echo ${hook} >> "$OUT/hooks"`]),

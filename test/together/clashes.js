@@ -16,12 +16,15 @@ export const CLASHES = [
   [[TRACKERS, ["every"], ["goal"]], "--goal cannot go with both --every and a tracker"],
   [[["no worktree", ...PER_TASK], ["setup and copy"]], "does nothing without --worktree or --parallel"],
   [[["only"], ["goal"]], "--only"],
+  [[["only"], ["pick agent"]], "the tasks are chosen already"],
+  [[OBJECTIVES, LANES, ["escalate"]], "each idea gets one attempt"],
   [[["only"], ["prompt", ...FROM_PR]], "T1"],
   [
     [OBJECTIVES, ["goal", "only", "every", "pick agent", "on-fail reset", "on-fail continue", "on-fail stop"]],
     "where each iteration tries one idea",
   ],
-  [[OBJECTIVES, [...PER_TASK, ...FOLLOWED]], "where each iteration tries one idea"],
+  [[OBJECTIVES, PER_TASK], "where each iteration tries one idea"],
+  [[OBJECTIVES, FOLLOWED], "--until"],
   [
     [
       ["until open", ...FOLLOWED],

@@ -96,7 +96,8 @@ export function setScene(names, { p, source, number, forgeFlags, issues, pulls }
     }
     // With no reviewer, only a person can vouch for work that no test shows.
     if (last.code === 7 && has("proof") && has("no-review")) {
-      expect(await ralph("approve")).toExit(0);
+      for (const { task, by } of (await p.status()).proofs)
+        if (by.length === 0) expect(await ralph("approve", ...(task ? [task] : []))).toExit(0);
       last = await ralph("resume", ...everyTime);
     }
     expect(last).toExit(0);
@@ -105,7 +106,8 @@ export function setScene(names, { p, source, number, forgeFlags, issues, pulls }
     const opened = await pulls();
     const hasBranch = has("worktree", "lanes on a branch", ...WITH_PULLS);
     const ownBranch = hasBranch ? `ralph/run-${events[0].runId}` : "main";
-    const branches = has("pr-per-task", "from-pr") ? opened.map(({ branch }) => branch) : [ownBranch];
+    const branches =
+      has("pr-per-task", "from-pr") && !has("worktree") ? opened.map(({ branch }) => branch) : [ownBranch];
     if (has("pr")) expect(opened.map(({ branch }) => branch)).toEqual(branches);
     const file = (name) => p.git("show", `${branches.at(-1)}:${folder}${name}`);
     const made = branches.flatMap((branch) =>

@@ -222,6 +222,16 @@ function refuseIneffectiveFlags(input: Input, settings: Settings, flags: Choices
       "Allow more attempts, or leave it out.",
     ],
     [
+      flags.escalate && escalate && input.objective && input.parallel,
+      "--escalate does nothing with --parallel and an objective: each idea gets one attempt, in a new lane.",
+      "Leave one of them out.",
+    ],
+    [
+      flags.pick === "agent" && settings.only.length > 0,
+      "--pick agent does nothing with --only: the tasks are chosen already.",
+      "Leave one of them out.",
+    ],
+    [
       flags.fallback && fallback && backedUp.every((each) => isSameAgent(each, fallback)),
       "--fallback names the agent itself, which is at its limit too.",
       "Name another agent or model.",

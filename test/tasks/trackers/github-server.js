@@ -129,7 +129,7 @@ export class GitHubServer extends Server {
       case "GET comments":
         return this.page(
           request,
-          issue.comments.map((text) => ({ body: text })),
+          issue.comments.map((text) => ({ body: text, user: { login: "owner" } })),
         );
       case "POST comments":
         issue.comments.push(body.body);
