@@ -1,9 +1,9 @@
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readBranches } from "../../src/system/git/branches.ts";
 import { Git } from "../../src/system/git/git.ts";
 import { listProcesses } from "../../src/system/process/table.ts";
-import { expect, test } from "../support/test.js";
+import { expect, taskList, test } from "../support/test.js";
 
 const commit = (p, name) =>
   p.sh(`echo ${name} > ${name} && git add -A && git commit -qm ${name} && git rev-parse HEAD`);
@@ -129,4 +129,35 @@ test("an iteration starts few git processes", async ({ project }) => {
   };
   // It takes 11. A slow machine adds a second look at the files, and new readers.
   expect(((await started(5)) - (await started(1))) / 4).toBeLessThan(19);
+});
+
+/** Puts a `git` on PATH that runs the script, with the real one as `$git`, when its arguments have these words. */
+function interceptGit(p, words, script) {
+  const folder = join(p.base, "intercepting");
+  const wrapper = `#!/bin/sh
+    git='${p.sh("command -v git")}'
+    case "$*" in *" ${words} "*) ${script} ;; esac
+    exec "$git" "$@"`;
+  mkdirSync(folder);
+  writeFileSync(join(folder, "git"), wrapper, { mode: 0o755 });
+  p.env.PATH = `${folder}:${p.env.PATH}`;
+}
+
+test.for([
+  ["a person's commit gets in first", "commit -q --allow-empty --only -m Mine", ["start", "Mine", "T1 Step 1"]],
+  ["a person's commit takes it along", "commit -qm Mine", ["start", "Mine"]],
+  ["git fails after it has made the commit", '"$@"', ["start", "T1 Step 1"]],
+])("the work is committed once when %s", async ([, args, subjects], { project }) => {
+  const p = project({ "TASKS.md": taskList(1) }).agent("work; claim");
+  interceptGit(p, "commit --quiet", `mkdir "$OUT/failed" 2> /dev/null && { "$git" -C '${p.dir}' ${args}; exit 128; }`);
+  expect(await p.run()).toExit(0);
+  expect(p.subjects()).toEqual(subjects);
+  expect(p.dirty()).toBe("");
+});
+
+test("a run commits on a branch that git lists under another case, as on macOS", async ({ project }) => {
+  const p = project({ "TASKS.md": taskList(1) }).agent("work; claim");
+  interceptGit(p, "for-each-ref", `"$git" "$@" | sed 's|^[*]\\(.*\\)/main | \\1/Main |'; exit`);
+  expect(await p.run()).toExit(0);
+  expect(p.subjects()).toEqual(["start", "T1 Step 1"]);
 });

@@ -22,3 +22,11 @@ test("a tree with another's changes is that other tree", async ({ project }) => 
   const emptied = await patchedTree(git, only, (await git.diff(null, only)).map(reversed));
   expect(emptied).toBe(await git.treeish(null));
 });
+
+test("a tree is patched though another tool has padded its modes with zeros", async ({ project }) => {
+  const p = project({ "a/b": "1" });
+  const git = new Git(p.dir, p.env);
+  const pad = "{ printf 0; git cat-file tree HEAD; } | git hash-object -w -t tree --literally --stdin";
+  const [from, to] = [p.sh(pad), p.sh("echo 2 > a/c; git add -A; git write-tree")];
+  expect(await patchedTree(git, from, await git.diff(from, to))).toBe(to);
+});

@@ -6,6 +6,7 @@ import type { State } from "../../core/state.ts";
 import { shellQuote } from "../../core/text.ts";
 import { readBranches } from "../../system/git/branches.ts";
 import { Git } from "../../system/git/git.ts";
+import { currentBranch } from "../../system/git/remotes.ts";
 import { findUnfinishedQuickly, isUntouchedSince, unfinishedError } from "../../system/git/unfinished.ts";
 
 /** Checks the git state before a stopped run goes on. It accepts what the last agent left, which the run repairs. */
@@ -18,7 +19,9 @@ export async function refuseUnsoundCheckout(state: State, env: NodeJS.ProcessEnv
 
 /** Throws unless the run can commit now. `git` is that of the work tree in which the run commits. */
 export async function refuseUnsoundGit(git: Git, state: State): Promise<void> {
-  const [unfinished, { branch: current }] = await Promise.all([findUnfinishedQuickly(git), readBranches(git)]);
+  const [unfinished, { branch }] = await Promise.all([findUnfinishedQuickly(git), readBranches(git)]);
+  // On a file system that ignores case, `git switch Main` leaves HEAD on a branch that no listing has by that name.
+  const current = branch ?? (await currentBranch(git));
   const place = hasWorktree(state) ? ` That is in ${git.root}.` : "";
   if (unfinished) {
     const { message, fix } = unfinishedError(unfinished);

@@ -66,9 +66,11 @@ export async function commitPaths(
   const stdin = partial ? pathspecs(ours) : "";
   try {
     if (!hasHooks && !signer && !isConfined) {
-      // Such a commit starts nothing that needs supervising. If it fails, the supervised one below reports why.
-      const output = await git.ask([...args, "-m", messages[0]], { input: stdin });
-      if (output !== null || (await git.head()) !== now.head) return { hasHooks };
+      // Such a commit starts nothing that needs supervising.
+      if ((await git.ask([...args, "-m", messages[0]], { input: stdin })) !== null) return { hasHooks };
+      // HEAD may have moved to a person's commit, with this work or without. The commit below reports any other cause.
+      const left = await git.staged(await git.head());
+      if (!left.some(({ path }) => wanted.has(path) || (!partial && removed.has(path)))) return { hasHooks };
     }
     let refusal: CheckResult | undefined;
     for (const message of messages) {

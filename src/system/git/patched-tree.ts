@@ -33,10 +33,10 @@ async function patch(git: Git, tree: string | null, edits: Edit[]): Promise<stri
   return entries.size > 0 ? git.makeTree([...entries].map(lineOf)) : null;
 }
 
-/** Git stores each entry as its mode, a space, its name, a zero byte, and the bytes of its id. */
+/** Each entry is its mode, which some tools pad with zeros, a space, its name, a zero byte, and the bytes of its id. */
 async function readTree(git: Git, tree: string): Promise<Map<string, Entry>> {
   const stored = (await git.blobs([tree]))[0]?.toString("latin1") ?? "";
-  const records = stored.matchAll(new RegExp(String.raw`(\d+) ([^\0]+)\0(.{${tree.length / 2}})`, "gs"));
+  const records = stored.matchAll(new RegExp(String.raw`0*(\d+) ([^\0]+)\0(.{${tree.length / 2}})`, "gs"));
   const hex = (bytes: string): string => Buffer.from(bytes, "latin1").toString("hex");
   return new Map(Array.from(records, ([, mode = "", name = "", id = ""]) => [name, { mode, id: hex(id) }]));
 }
