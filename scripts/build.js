@@ -71,7 +71,7 @@ async function buildScript(file, entry, plugins = []) {
   return metafile;
 }
 
-/** Each of these is a script of its own, which the command loads when it first uses one of the library's exports. */
+/** Each of these is a script of its own, which the command compiles when it first uses one of the library's exports. */
 const LARGE_LIBRARIES = [
   ...["@lezer/go", "@lezer/javascript", "@lezer/python", "@lezer/rust"],
   ...["@pydantic/genai-prices", "highlight.js/lib/common", "undici", "yaml"],
@@ -104,7 +104,11 @@ const scripts = await Promise.all([
   ...LARGE_LIBRARIES.map((library) => buildScript(scriptOf(library), library)),
 ]);
 // The entry is one file, since Node is slow to load each ES module.
-await build({ ...shared, entryPoints: { ralph: "src/app/cli/main.ts" } });
+await build({
+  ...shared,
+  entryPoints: { ralph: "src/app/cli/main.ts" },
+  define: { LIBRARY_SCRIPTS: JSON.stringify(LARGE_LIBRARIES.map((library) => `./${scriptOf(library)}`)), ...define },
+});
 const { metafile } = await build({
   ...shared,
   entryPoints: {

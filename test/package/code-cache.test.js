@@ -1,4 +1,14 @@
-import { cpSync, existsSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { RALPH } from "../support/sandpit.js";
 import { expect, taskList, test } from "../support/test.js";
@@ -8,9 +18,8 @@ function install(p) {
   const dist = join(p.base, "dist");
   cpSync(dirname(RALPH), dist, { recursive: true, filter: (path) => !path.endsWith(".cache") });
   writeFileSync(join(p.base, "package.json"), '{ "type": "module" }');
-  const folder = join(dist, "bytecode.cache");
-  const caches = () => (existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : []);
-  return { dist, folder, caches, ralph: (args) => p.sh(`node '${dist}/ralph.js' ${args}`) };
+  const caches = () => readdirSync(dist).flatMap((name) => (name.endsWith(".cache") ? join(dist, name) : []));
+  return { dist, caches, ralph: (args) => p.sh(`node '${dist}/ralph.js' ${args}`) };
 }
 
 /** A cache ends with the time for which its command had run. */
@@ -55,18 +64,35 @@ test("a program that was changed does not run the bytecode of the old one, even 
 });
 
 test("a mistyped command saves nothing, and an install in which nothing can be saved works", ({ project }) => {
-  const { folder, ralph, caches } = install(project());
+  const { ralph, caches } = install(project());
   expect(ralph("rnu 2> /dev/null; echo $?")).toBe("64");
   expect(caches()).toEqual([]);
-  // Root can write to a folder of any mode, but not to one that is a file.
-  writeFileSync(folder, "");
+  ralph("--help");
+  const [cache] = caches();
+  // Root can replace a file of any mode, but not a folder.
+  rmSync(cache);
+  mkdirSync(cache);
   expect(ralph("--help 2>&1")).toMatch(/^Usage: ralph.*flags and examples$/s);
+  expect(caches()).toEqual([cache]);
 });
 
-test("a large library is loaded only by a command that uses it", ({ project }) => {
-  const { ralph, caches } = install(project({ "TASKS.md": taskList(1), "tasks.yaml": "tasks:\n  - title: One\n" }));
-  ralph("run --dry-run --agent-cmd true --tasks TASKS.md");
-  expect(caches()).toEqual([expect.stringContaining("/run-")]);
-  expect(JSON.parse(ralph("tasks tasks.yaml --json"))).toMatchObject([{ title: "One" }]);
-  expect(caches()).toContainEqual(expect.stringContaining("/yaml.cjs-"));
+test("a large library is compiled only by a command that uses it", ({ project }) => {
+  const p = project({ "TASKS.md": taskList(1), "tasks.yaml": "tasks:\n  - title: One\n" });
+  const { dist, ralph } = install(p);
+  const library = join(dist, "yaml.cjs");
+  writeFileSync(library, `console.log("compiled"); ${readFileSync(library, "utf8")}`);
+  expect(ralph("run --dry-run --agent-cmd true --tasks TASKS.md")).not.toContain("compiled");
+  expect(ralph("tasks tasks.yaml").match(/compiled|One/g)).toEqual(["compiled", "One"]);
+});
+
+test.for([
+  ["removed", "rm -r dist"],
+  ["rewritten", "for script in dist/*.cjs; do echo 'process.exit(9)' > $script; done"],
+])("a run goes on when its install is %s before a library's first use", ([how, script], { project }) => {
+  const p = project({ "TASKS.md": taskList(1), "a.test.js": 'test("a", () => expect(1).toBe(1));\n' });
+  const { dist, ralph } = install(p);
+  p.agent(`(cd '${p.base}'; ${script}); echo 'test("b", () => expect(2).toBe(2));' >> a.test.js; work; claim`);
+  expect(ralph("run --proof off --agent-cmd agent --check true 2>&1; echo $?")).toMatch(/\n0$/);
+  expect(p.subjects()).toEqual(["start", "T1 Step 1"]);
+  expect(existsSync(dist)).toBe(how !== "removed");
 });
