@@ -45,3 +45,15 @@ test.for([
   expect(await goOn(p)).toExit(0);
   expect(p.tracked()).toEqual(["T1.txt", "T2.txt", "T3.txt", "T4.txt", "TASKS.md"]);
 });
+
+test.for([
+  ["redo", (runId) => ["redo", "T1", "--run", runId], ["[x]", "[ ]"]],
+  ["rollback", (runId) => ["rollback", runId, "--task", "T1"], ["[ ]", "[ ]"]],
+])("a %s in an older run undoes a dead agent's tick", async ([, command, marks], { project }) => {
+  const p = project({ "TASKS.md": taskList(2) }).agent("[ $TASK = T2 ] && tick T2 && hang; work; claim");
+  expect(await p.run("--max-iterations", "1")).toExit(2);
+  const { runId } = await p.status();
+  await crash(p);
+  expect(await p.ralph(...command(runId))).toExit(0);
+  expect([p.read("TASKS.md").match(/\[.\]/g), p.dirty()]).toEqual([marks, ""]);
+});

@@ -6,6 +6,7 @@ import { findTask } from "../../core/task-choice.ts";
 import { some } from "../../core/text.ts";
 import { pointOf } from "../../core/timeline.ts";
 import { Cancelled } from "../../engine/context.ts";
+import { closePreviousRun } from "../../engine/session/launch.ts";
 import { withProjectLock } from "../../engine/session/lock.ts";
 import { rollBack } from "../../engine/session/rollback.ts";
 import { type Host, type Session, withSession } from "../../engine/session/session.ts";
@@ -94,6 +95,8 @@ export async function withStoppedRun<T>(host: Host, run: StoredRun, work: (host:
     await stopLiveRun(run, run.holder);
     if (!run.holder.parked) print(["The paused run is stopped. `ralph resume` goes on with it."], process.stderr);
   }
+  // A later run may have died, and its agent's ticks must not be taken for a person's.
+  if (!run.holder?.parked) await closePreviousRun(host, input.root, runId);
   const address = { root: input.root, runId, folder: run.folder, takesOver: phase === "paused" };
   return withProjectLock(host, address, (lock) => work({ ...host, lock }));
 }
