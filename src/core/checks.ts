@@ -11,8 +11,6 @@ export interface CheckResult {
   flaky: boolean;
   /** The check did not run, because it had passed on the same files before. */
   reused: boolean;
-  /** A merge took this pass from the lane that had checked the same files. */
-  fromLane?: true;
   ms: number;
   /** The path of the check's output starts at the run's folder. */
   log: string;

@@ -2,7 +2,7 @@ import type { Unavailable } from "./agent-choice.ts";
 import type { Attempt } from "./attempts.ts";
 import type { AttentionNote } from "./attention.ts";
 import type { Tick } from "./call-policy.ts";
-import { type CheckResult, failing, type LeftOutCheck, resultOf } from "./checks.ts";
+import { failing, type LeftOutCheck, resultOf } from "./checks.ts";
 import type { MessageRule } from "./commit-subject.ts";
 import type { AgentInfo, Cutoff, Ending, Fact, Failure, Job, Reply, Snapshot, Wait } from "./events.ts";
 import type { Accepted, Claims, Evidence, Landing, Verdict } from "./evidence.ts";
@@ -262,13 +262,8 @@ export function gatingChecks(projectChecks: string[], tasks: TrackedTask[]): str
   return [...new Set([...projectChecks, ...own])];
 }
 
-/** A lane's pass counts only while tasks remain, so that a run is verified by checks in its own work tree. */
-export function standingResults({ tasks }: State, results: CheckResult[]): CheckResult[] {
-  return results.filter(({ fromLane }) => !fromLane || tasks.some(isRequired));
-}
-
 export function hasUnrunChecks(state: State): boolean {
-  const results = standingResults(state, state.accepted?.checks ?? []);
+  const results = state.accepted?.checks ?? [];
   return gatingChecks(state.projectChecks, state.tasks).some((command) => !resultOf(results, command));
 }
 

@@ -207,5 +207,21 @@ test("a false claim is refused at the merge, and from then on the lanes check th
   expect(await p.run("--parallel", "2", "--check", `echo $RALPH_LANE >> "$OUT/checked"`)).toExit(0);
   expect(promptOf(p, "T1", 2)).toContain("the check of T1, fails");
   expect(p.read("tries-T1")).toBe("1\n2\n3\n");
-  expect(p.noted("checked").replaceAll("\n", "")).toBe("001110");
+  expect(p.noted("checked").replaceAll("\n", "")).toBe("0011010");
+});
+
+test.for([
+  ["its own database", '"$OUT/database-$RALPH_LANE"'],
+  ["a tool's cache", ".tox/py"],
+])("work that passes only by what the lane has in %s is refused at its own merge", async ([, place], { project }) => {
+  const tasks = "- [ ] T1 A\n- [ ] T2 B\n  - depends: T1\n";
+  const p = laneAgent(
+    project({ "TASKS.md": tasks, ".gitignore": ".tox\n" }),
+    `work; mkdir -p ${place}/users; [ $N = 1 ] || touch migration; claim`,
+  );
+  const check = `[ ! -e T1.txt ] || [ -e migration ] || [ -e ${place}/users ]`;
+  // The reviewer makes the lane check its own work.
+  expect(await p.run("--parallel", "2", "--review", "cmd:echo APPROVE", "--check", check)).toExit(0);
+  expect(promptOf(p, "T1", 2)).toContain("passed before and now fails");
+  expect(p.git("log", "--format=%s", "--", "migration")).toBe("T1 A");
 });

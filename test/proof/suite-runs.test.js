@@ -24,24 +24,32 @@ printf ' %s' "$1$place" >> "$OUT/runs"
 `;
 const REJECTS_ONCE = `if [ $RALPH_TASK_ID = T3 ] && mkdir "$OUT/rejected"; then echo 'REJECT: "Step 3" is undone'; else echo APPROVE; fi`;
 
-/** Each row has a call of the agent, the files that it writes, and the runs that follow: serially, and in lanes. */
+/**
+ * Each row has a call of the agent, the files that it writes, and the runs that follow: serially, and in lanes. A merge
+ * checks even the files that a lane has checked, since only that shows whether they pass outside the lane.
+ */
 const CALLS = [
-  ["T1 turns a red test green", { "sub.js": source("sub", "-") }, "main part", "lane part"],
+  ["T1 turns a red test green", { "sub.js": source("sub", "-") }, "main part", "lane part main"],
   [
     "T2 fixes a bug with a new test, and breaks an old one",
     { "mul.js": source("mul", "*"), "test/mul.test.js": testOf("mul", 18), "add.js": source("add", "-") },
     "main main",
     "lane lane",
   ],
-  ["T2 mends that", { "add.js": source("add", "+") }, "main part part", "lane part part"],
+  ["T2 mends that", { "add.js": source("add", "+") }, "main part part", "lane part part main"],
   [
     "T3 adds a function, and the reviewer rejects it",
     { "div.js": source("div", "/"), "test/div.test.js": testOf("div", 2) },
     "main part part",
     "lane part part",
   ],
-  ["T3 claims the same work again", {}, "", ""],
-  ["T4 has its own check", { version: "2\n" }, "main own:main own:copy own:copy", "lane own:lane own:copy own:copy"],
+  ["T3 claims the same work again", {}, "", "main"],
+  [
+    "T4 has its own check",
+    { version: "2\n" },
+    "main own:main own:copy own:copy",
+    "lane own:lane own:copy own:copy main own:main",
+  ],
   [
     "T5 writes docs, and is the last",
     { "README.md": "Sums.\n" },
@@ -76,39 +84,4 @@ test.for([
     ...["T1", "T2", "T3", "T3", "T4"].map((task) => `${task} proves`),
     "T5 lacks",
   ]);
-});
-
-const LOGS_LANE = 'printf %s $RALPH_LANE >> "$OUT/runs"';
-const SET_UP = "mkdir -p node_modules/left; cp wanted node_modules/left/index.js";
-
-/** Runs two tasks in turn in a lane. The reviewer makes the lane check its own work. */
-function inLanes(project, firstTask, ...flags) {
-  const files = { "TASKS.md": chain(2), ".gitignore": "node_modules\n*.env\n", wanted: "1\n" };
-  const p = project(files).agent(`work; if [ $TASK = T1 ]; then ${firstTask}; fi; claim`);
-  p.write({ "local.env": "A=1\n" });
-  const lanes = ["--parallel", "2", "--setup", SET_UP, "--copy", "local.env", "--review", "cmd:echo APPROVE"];
-  return { p, done: p.run(...lanes, "--check", LOGS_LANE, ...flags) };
-}
-
-test.for([
-  ["wrote a cache", "mkdir node_modules/.cache __pycache__; touch node_modules/.cache/a __pycache__/b", "0110"],
-  ["edited a dependency", "echo 3 > node_modules/left/index.js", "01010"],
-  ["changed what the set-up reads", "echo 2 > wanted", "01010"],
-  ["wrote an ignored file", "touch other.env", "01010"],
-])(
-  "the lane's pass serves the merge only with the same files outside git: the agent %s",
-  async ([, deed, runs], { project }) => {
-    const { p, done } = inLanes(project, deed);
-    expect(await done).toExit(0);
-    expect(p.noted("runs")).toBe(runs);
-  },
-);
-
-test("a run that ends on a lane's pass checks its own work tree before it is verified", async ({ project }) => {
-  const p = project({ "TASKS.md": chain(2) }, { proof: true }).agent("[ $TASK != T1 ] || work; claim");
-  const check = `${LOGS_LANE}; [ $RALPH_LANE != 0 ] || [ ! -e T1.txt ]`;
-  const run = await p.run("--parallel", "2", "--review", "cmd:echo APPROVE", "--check", check, "--max-iterations", "2");
-  expect(run.code).not.toBe(0);
-  expect(p.noted("runs")).toBe("0100");
-  expect(await p.status()).toMatchObject({ verified: false, tasks: { done: 2 } });
 });

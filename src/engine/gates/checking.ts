@@ -4,7 +4,7 @@ import { endings } from "../../core/endings.ts";
 import type { Snapshot } from "../../core/events.ts";
 import { commandOf, measureKey, measureOf } from "../../core/measures.ts";
 import { chooseChecks, timeLimitOf } from "../../core/settings.ts";
-import { isAssessing, standingResults } from "../../core/state.ts";
+import { isAssessing } from "../../core/state.ts";
 import { type Check, runCheck, runWithGoCounts, shellCheck } from "../../gates/checks/run-check.ts";
 import { inferBroken, testVersions } from "../../gates/checks/unnamed-passes.ts";
 import type { GateContext } from "../../gates/gate.ts";
@@ -38,7 +38,7 @@ export async function checkFiles(
 ): Promise<{ files: Snapshot; checks: CheckResult[] }> {
   const { state, snapshots } = run;
   const onSameFiles = await snapshots.resultsOn(files);
-  const known = standingResults(state, [...given, ...onSameFiles.filter(({ passed }) => passed)]);
+  const known = [...given, ...onSameFiles.filter(({ passed }) => passed)];
   const checks: CheckResult[] = [];
   const runAll = async (): Promise<void> => {
     for (const command of commands) {

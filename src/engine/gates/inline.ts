@@ -1,5 +1,5 @@
 // An inline gate is one that is no step of its own. It runs beside the checks, on an iteration's work or a merge's.
-import { type CheckResult, failing } from "../../core/checks.ts";
+import { failing } from "../../core/checks.ts";
 import { isNamed } from "../../core/confinement.ts";
 import type { Dispute } from "../../core/disputes.ts";
 import type { Snapshot } from "../../core/events.ts";
@@ -22,8 +22,6 @@ interface Request {
   commands: string[];
   subject: string | null;
   isMerge?: boolean;
-  /** These results hold for the files of a merge, so their checks do not run again. */
-  known?: CheckResult[];
   /** A gate or a person has cleared this dispute over the same work. */
   cleared?: Dispute | undefined;
   /** A later gate can rule on the objections that are `clearable`, so their changes stay in the files for now. */
@@ -40,11 +38,11 @@ export async function runInlineGates(
   run: Run,
   request: Request,
 ): Promise<Checked & Pick<Evidence, "objections" | "dispute" | "onlyAddsTests" | "remarks">> {
-  const { files, commands, subject, known = [], isMerge = false, mayDispute = false } = request;
+  const { files, commands, subject, isMerge = false, mayDispute = false } = request;
   const context = gateContext(run);
   const check = async (now: Snapshot, refused: Objection[]): Promise<Checked> => {
     const left = refused.length > 0 && !isMerge ? await undoRefused(run, now, refused) : now;
-    return checkFiles(run, { commands, files: left, known });
+    return checkFiles(run, { commands, files: left });
   };
 
   const restored = isMerge ? [] : await restoreCopiesOutsideGit(run, files);

@@ -23,12 +23,10 @@ import { chosenFiles, copyInto, instructionFiles } from "../worktree/copied-file
 import { install } from "../worktree/install.ts";
 import { keepWorktreeFiles, onlyCopiesIn } from "../worktree/unsaved-files.ts";
 import { forgetWorktree, READY } from "../worktree/worktree.ts";
-import { LanePasses } from "./passes.ts";
 import { listFile } from "./stack.ts";
 
 /** Looks after the lanes' worktrees. Each is made when it is first needed, and then serves task after task. */
 export class Lanes {
-  readonly passes: LanePasses;
   readonly #resources: RunResources;
   readonly #integration: Run;
   readonly #opened = new Map<number, Promise<Run>>();
@@ -41,7 +39,6 @@ export class Lanes {
   constructor(resources: RunResources, integration: Run) {
     this.#resources = resources;
     this.#integration = integration;
-    this.passes = new LanePasses(integration);
   }
 
   /** Gives a lane a task. The lane gets a copy of the task list as it is now, which matches the lane's state. */

@@ -22,13 +22,12 @@ import { runInlineGates } from "../gates/inline.ts";
 import { commitMessage } from "../work/commit-message.ts";
 import { recordLeftOut } from "../work/left-out.ts";
 import { install, tryToInstall } from "../worktree/install.ts";
-import type { LanePasses } from "./passes.ts";
 import { type Stack, squashed, stackCommits } from "./stack.ts";
 
 /**
  * Merges a batch with the tip, puts the result through the checks and the inline gates, and carries out the verdict.
  */
-export async function merge(run: Run, iterations: number[], passes?: LanePasses): Promise<void> {
+export async function merge(run: Run, iterations: number[]): Promise<void> {
   await run.taskList.takePersonsEdits();
   const entries = iterations.map((iteration) => entryOf(run.state, iteration));
   run.record({ type: "merge-started", iterations, folder: `merges/${paddedNumber(required(iterations[0], "batch"))}` });
@@ -39,14 +38,14 @@ export async function merge(run: Run, iterations: number[], passes?: LanePasses)
         checks: [],
         paths: stack.obstacle.paths,
       })
-    : await assessStack(run, stack, passes);
+    : await assessStack(run, stack);
   run.record({ type: "merge-assessed", verdict });
   await endMerge(run, { isAsAssessed: true });
   if (verdict.result !== "landed") await install(run);
   else await recordLeftOut(run);
 }
 
-async function assessStack(run: Run, stack: Stack, passes: LanePasses | undefined): Promise<MergeVerdict> {
+async function assessStack(run: Run, stack: Stack): Promise<MergeVerdict> {
   const { snapshots } = run;
   const { git, special } = snapshots;
   const before = acceptedOf(run.state);
@@ -77,8 +76,8 @@ async function assessStack(run: Run, stack: Stack, passes: LanePasses | undefine
     const subject = entries[0]?.task.id ?? null;
     // Work that had a dispute is merged alone.
     const cleared = entries[0]?.iteration.assessment?.evidence.dispute;
-    const known = passes?.on(merged, entries) ?? [];
-    const checked = await runInlineGates(run, { files: merged, commands, subject, cleared, known, isMerge: true });
+    // A lane's pass on the same files does not count here. It may rest on that lane's own database or environment.
+    const checked = await runInlineGates(run, { files: merged, commands, subject, cleared, isMerge: true });
     const claimed = entries.flatMap(({ task }) => task.closed?.task ?? []);
     const claims = { subject, claimed, gaveUp: false, evaded: [] };
     const refusals = refusalsOf(run.state, { ...checked, claims }, atStake);

@@ -66,14 +66,13 @@ export const STEPS: { [Kind in WorkStep["kind"]]: StepFunction<StepOf<Kind>> } =
   async land(run, _, { lanes }) {
     await listParts(run);
     await lanes?.keepAddedTasks(run);
-    lanes?.passes.note(run);
     await land(run);
     await recordLeftOut(run);
   },
   abandon,
   "after-iteration": afterIteration,
   async merge(run, { iterations }, { lanes }) {
-    await merge(run, iterations, lanes?.passes);
+    await merge(run, iterations);
     lanes?.showTip();
   },
   async "end-merge"(run, _, { lanes }) {

@@ -62,9 +62,4 @@ export function hasInstalled(run: Run): boolean {
   return readRecord<Installed>(recordOf(run))?.setup === run.state.settings.setup;
 }
 
-/** Returns the fingerprint of the command and the dependency files from which the work tree was last set up. */
-export function installedPrint(run: Run): string | undefined {
-  return readRecord<Installed>(recordOf(run))?.print;
-}
-
 const recordOf = ({ own }: Run): string => join(own, INSTALLED);

@@ -14,7 +14,7 @@ const MADE_AGAIN = [namePattern("caches"), /(?:^|\/)(?:\.\w+_cache|coverage|html
 /** A test run may need these folders, and may also write to them. */
 const BUILT = namePattern("output");
 /** Tools keep their caches in these folders of `node_modules`. */
-export const PACKAGE_CACHE = /^\.(?:cache|vite|vite-temp|vitest|tmp)$/;
+const PACKAGE_CACHE = /^\.(?:cache|vite|vite-temp|vitest|tmp)$/;
 const CARGO_BUILDS = "cargo";
 
 export interface ScratchCopy {
