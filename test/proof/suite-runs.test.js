@@ -29,7 +29,7 @@ const REJECTS_ONCE = `if [ $RALPH_TASK_ID = T3 ] && mkdir "$OUT/rejected"; then 
  * checks even the files that a lane has checked, since only that shows whether they pass outside the lane.
  */
 const CALLS = [
-  ["T1 turns a red test green", { "sub.js": source("sub", "-") }, "main part", "lane part main"],
+  ["T1 turns a red test green", { "sub.js": source("sub", "-") }, "main part part", "lane part part main"],
   [
     "T2 fixes a bug with a new test, and breaks an old one",
     { "mul.js": source("mul", "*"), "test/mul.test.js": testOf("mul", 18), "add.js": source("add", "-") },
@@ -84,4 +84,20 @@ test.for([
     ...["T1", "T2", "T3", "T3", "T4"].map((task) => `${task} proves`),
     "T5 lacks",
   ]);
+});
+
+test("a test that fails only for want of another test file proves nothing", async ({ project }) => {
+  // The first test fills the table that the second one reads, but not at the baseline, as when the two race.
+  const head = 'const fs = require("node:fs");\nconst test = require("node:test");\nconst { OUT } = process.env;\n';
+  const files = {
+    "TASKS.md": taskList(1),
+    "add.js": source("add", "+"),
+    "test/first.test.js": `${head}test("fills", () => {
+  if (fs.existsSync(OUT + "/begun")) fs.writeFileSync(OUT + "/table", "");
+});\n`,
+    "test/second.test.js": `${head}test("empties", () => {\n  fs.rmSync(OUT + "/table");\n});\n`,
+  };
+  const p = writing(project(files, { proof: true }), [{ "add.js": source("add", "*") }], 'touch "$OUT/begun"; claim');
+  expect(await p.run("--check", "node --test --test-concurrency=1")).toExit(7);
+  expect(findings(p)[0]).toMatch(/^T1 lacks: .* passed before the work/);
 });

@@ -59,13 +59,9 @@ async function proveByRedTests(trials: Trials, now: CheckResult, known: CheckRes
   if (known && turned(known).length === 0) return lacks(`no unchanged test of ${name} has turned green`);
 
   const command = testCommand(work, now);
-  const tree = await oldSourceTree(context, work);
-  // The whole suite has run on the old source already, so the files of its red tests are tried alone first.
   const red = known && work.testSide.length === 0 ? turned(known).flatMap((each) => each ?? []) : [];
-  const others = await filesWithout(work, now, red);
-  const alone = others.length > 0 ? await trials.run(command, tree, others) : null;
-  const failsAlone = alone && outcomeOf(alone).kind === "failed" && red.every((each) => redTests(alone).includes(each));
-  const old = failsAlone ? alone : await trials.run(command, tree);
+  const spared = known && red.length > 0 ? await filesToSpare(trials, now, known, red) : [];
+  const old = await trials.run(command, await oldSourceTree(context, work), spared);
   if (!old) return lacks(`${name} was not tried on the old source`);
   if (outcomeOf(old).kind !== "failed") return lacks(whyNotRed(name, old));
   const wasRed = (each: string | null): boolean => !known || turned(known).includes(each);
@@ -82,15 +78,22 @@ async function proveByRedTests(trials: Trials, now: CheckResult, known: CheckRes
   return withFailure(tests.length > 0 ? proves(tests, "failed before the work") : turnedGreen(now), old);
 }
 
-/** Lists the test files that a run of these tests can do without. A test's name begins with its file, or is in it. */
-async function filesWithout(work: TaskWork, check: CheckResult, names: string[]): Promise<string[]> {
+/**
+ * Lists the test files that a run of these tests can do without. A test may fail merely for want of another, so the list
+ * is empty unless the tests pass without those files on the new source.
+ */
+async function filesToSpare(trials: Trials, now: CheckResult, known: CheckResult, names: string[]): Promise<string[]> {
+  const { work } = trials;
   const { after, trees } = work.guard;
+  // A test's name begins with its file, or is in it.
   const fileOf = (name: string): string => name.replace(/(?: > |::).*/s, "");
   const named = names.map(fileOf).filter((path) => trees.after.has(path));
   const words = names.filter((name) => !named.includes(fileOf(name))).map(searchWordsOf);
   const holdsOne = (text: string): boolean => words.some((word) => text.includes(word));
   const wanted = union(named, words.length > 0 ? await after.filesHolding(holdsOne, "") : []);
-  return wanted.length > 0 ? otherTestFiles(work, check, wanted) : [];
+  const others = wanted.length > 0 ? await otherTestFiles(work, now, wanted) : [];
+  const alone = others.length > 0 ? await trials.run(testCommand(work, now), work.to, others) : null;
+  return alone && names.every((name) => showsPassing(alone, name, known)) ? others : [];
 }
 
 function proveByMeasure({ context, work }: Trials, now: CheckResult, known: CheckResult | undefined): Answer {
