@@ -9,10 +9,12 @@ const COUNT = "$(ls | grep -c done)";
 export const OBJECTIVES = ["minimize", "maximize"];
 export const WITH_PULLS = ["pr", "pr-per-task", "from-pr"];
 
-async function toldTracker({ has, issues }) {
+/** An issue that was unproven at first has a comment that says so, too. */
+async function toldTracker({ has, issues, ids, vouchedFor }) {
   const stage = has(...WITH_PULLS) && !has("until merged") ? "review" : "closed";
   const unchosen = has("only") ? [{ stage: "open", comments: 0 }] : [];
-  expect(await issues()).toEqual([...TITLES.map(() => ({ stage, comments: 1 })), ...unchosen]);
+  const chosen = ids.map((id) => ({ stage, comments: vouchedFor.includes(id) ? 2 : 1 }));
+  expect(await issues()).toEqual([...chosen, ...unchosen]);
 }
 
 function ticked({ file, has, read }) {
@@ -32,7 +34,9 @@ const opened = (count) => (scene) => {
   expect(scene.pulls).toMatchObject(Array(count).fill({ isDraft: false, state }));
 };
 const usedLanes = ({ notes }) => expect(notes("lanes")).toContain("1");
-const refusedOnce = ({ stumbled, refusals }) => expect(refusals.length > 0).toBe(stumbled);
+/** Two lanes may have the same idea, and the later one then gains nothing. */
+const refusedOnce = ({ stumbled, refusals }) =>
+  expect(refusals.some(({ reason }) => !reason.startsWith("no real gain"))).toBe(stumbled);
 const measured = (from, to) => (scene) => expect(scene.ending.reason).toContain(`from ${from} to ${to}`);
 /** After a resume, the stronger agent may get every call that is left, and these flags are not for it. */
 const passed =
@@ -194,7 +198,11 @@ export const GROUPS = [
     },
     escalate: {
       flags: ["--escalate", "claude:strong", "--escalate-after", "1"],
-      shows: ({ notes, refusals }) => expect(notes("models").includes("strong")).toBe(refusals.length > 0),
+      shows({ has, notes, refusals }) {
+        // An idea that gains nothing is a failed attempt too, and so is a follow-up that leaves CI red.
+        const hasFailed = refusals.length > 0 || has(...OBJECTIVES, "from-pr");
+        expect(notes("models").includes("strong")).toBe(hasFailed);
+      },
     },
     fallback: {
       flags: ["--fallback", "claude:spare"],

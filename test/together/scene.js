@@ -95,9 +95,10 @@ export function setScene(names, { p, source, number, forgeFlags, issues, pulls }
       last = await ralph("resume", ...everyTime);
     }
     // With no reviewer, only a person can vouch for work that no test shows.
+    let vouchedFor = [];
     if (last.code === 7 && has("proof") && has("no-review")) {
-      for (const { task, by } of (await p.status()).proofs)
-        if (by.length === 0) expect(await ralph("approve", ...(task ? [task] : []))).toExit(0);
+      vouchedFor = (await p.status()).proofs.filter(({ by }) => by.length === 0).map(({ task }) => task);
+      for (const task of vouchedFor) expect(await ralph("approve", ...(task ? [task] : []))).toExit(0);
       last = await ralph("resume", ...everyTime);
     }
     expect(last).toExit(0);
@@ -108,7 +109,7 @@ export function setScene(names, { p, source, number, forgeFlags, issues, pulls }
     const ownBranch = hasBranch ? `ralph/run-${events[0].runId}` : "main";
     const branches =
       has("pr-per-task", "from-pr") && !has("worktree") ? opened.map(({ branch }) => branch) : [ownBranch];
-    if (has("pr")) expect(opened.map(({ branch }) => branch)).toEqual(branches);
+    if (has("pr")) expect(opened.map(({ branch }) => branch)).toEqual(has("from-pr") ? ["shine"] : branches);
     const file = (name) => p.git("show", `${branches.at(-1)}:${folder}${name}`);
     const made = branches.flatMap((branch) =>
       p
@@ -126,7 +127,7 @@ export function setScene(names, { p, source, number, forgeFlags, issues, pulls }
     expect(ending().verified).toBe(has("check", "hidden-check", "final-check") || isProven);
 
     const scene = {
-      ...{ p, has, issues, branches, file, last, approvals, remoteAtStart },
+      ...{ p, has, ids, issues, branches, file, last, approvals, vouchedFor, remoteAtStart },
       pulls: opened,
       ending: ending(),
       settings: events.findLast(({ settings }) => settings).settings,
