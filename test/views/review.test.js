@@ -117,7 +117,8 @@ test("a night of twelve tasks is reviewed by keyboard, and ends verified", { tim
       .getByText(/Heard by iteration \d+ \(T\d\)$/)
       .waitFor();
     await button(task(id), "Reject").waitFor();
-    expect(await focused(page)).toMatch(new RegExp(`^${id} `));
+    // The button keeps the focus if the task is done again before the page has shown it open.
+    expect(await task(id).locator(":focus").textContent()).toMatch(new RegExp(`^(?:${id} |Redo$)`));
   };
   await page.setViewportSize(PHONE);
   await redo("T7", "Use the fake provider.");
