@@ -53,6 +53,17 @@ test("a stash that an agent forgets is kept for the user, and the lane's next ta
   expect(p.sh(/git stash show -p -u \S+/.exec(run.stdout)[0])).toContain("+idea");
 });
 
+test("a lane stays a repository while its refs are dropped, so that a kill cannot spoil it", async ({ project }) => {
+  // The mode shows that the second task has the very folder that the first had.
+  const p = laneAgent(
+    project({ "TASKS.md": "- [ ] T1 A\n- [ ] T2 B\n  - depends: T1\n" }),
+    `refs=$(git rev-parse --git-dir)/refs; { ls -ld "$refs" | cut -c1-10; git tag; } > $TASK.txt
+    chmod 711 "$refs"; git tag mark; claim`,
+  );
+  expect(await p.run("--parallel", "2")).toExit(0);
+  expect(p.read("T2.txt")).toBe("drwx--x--x\n");
+});
+
 test.for([
   ["a shallow clone", "git commit -q --allow-empty -m Second; git rev-parse HEAD > .git/shallow"],
   ["SHA-256", "rm -rf .git; git init -q --object-format=sha256; git add -A; git commit -qm start"],

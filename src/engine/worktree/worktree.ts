@@ -90,8 +90,8 @@ export async function removeWorktrees(users: Git, folder: string, kept: string[]
   for (const path of unwanted) {
     const own = path === worktreeOf(folder) ? folder : laneFolder(folder, Number(/\d+$/.exec(path)?.[0]));
     await keepWorktreeFiles({ git: new Git(path, users.env), own }, folder, users.root);
+    rmSync(join(own, READY), { force: true });
   }
-  if (unwanted.includes(worktreeOf(folder))) rmSync(join(folder, READY), { force: true });
   await Promise.all(unwanted.map((path) => removeWorktree(users, path)));
   if (unwanted.length === paths.length) await rm(all, { recursive: true, force: true });
 }

@@ -14,7 +14,7 @@ import {
 } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { shellQuote } from "../../../core/text.ts";
-import { entriesOf, filesBelow, pathOf } from "../../files/inspect.ts";
+import { entriesOf, filesBelow, pathOf, statFile } from "../../files/inspect.ts";
 import { ignoringMissing } from "../../ignore-errors.ts";
 import { Git } from "../git.ts";
 import { allLocks } from "../lock-files.ts";
@@ -126,8 +126,7 @@ export class LaneGit extends Git {
     const wanted = all.filter(
       ({ ref }) => !PRIVATE_REF.test(ref) && (!ref.startsWith("refs/ralph/") || ref.startsWith(runs)),
     );
-    for (const name of ["refs", "logs/refs"]) rmSync(join(this.#folder, name), { recursive: true, force: true });
-    mkdirSync(join(this.#folder, "refs"));
+    this.#dropRefs();
     this.#write("packed-refs", wanted.map(({ id, ref, to }) => (to ? "" : `${id} ${ref}\n`)).join(""));
     for (const { ref, to } of wanted) if (to) this.#write(ref, `ref: ${to}\n`);
 
@@ -141,6 +140,14 @@ export class LaneGit extends Git {
       if (/^[\da-z-]+$/.test(name))
         this.#write(`hooks/${name}`, `#!/bin/sh\n[ ! -x ${hook} ] || exec ${hook} "$@"\n`, 0o755);
     }
+  }
+
+  /** The `refs` folder is only emptied, because a kill that came while it was gone would leave no repository. */
+  #dropRefs(): void {
+    const folder = join(this.#folder, "refs");
+    const stale = statFile(folder)?.isDirectory() ? entriesOf(folder).map(pathOf) : [folder];
+    for (const path of [...stale, join(this.#folder, "logs", "refs")]) rmSync(path, { recursive: true, force: true });
+    mkdirSync(folder, { recursive: true });
   }
 
   /** Replaces a file atomically, because the lane's git may read it at any moment. */
