@@ -14,7 +14,7 @@ install(join(root, "test/forges"));
 const report = join(root, "node_modules/.cache/soak.json");
 run([
   ...VITEST,
-  ...["--project", "slow", "--project", "forges", "--maxWorkers", "5", "--maxConcurrency", "1"],
+  ...["--project", "slow", "--project", "forges", "--maxWorkers", "5"],
   ...["--reporter", "default", "--reporter", "json", "--outputFile", report],
   "/crash.test.js",
   ...process.argv.slice(2),

@@ -14,12 +14,13 @@ const SCENARIOS = 5;
 const MOST_KILLS_IN_A_TEST = 50;
 const COUNTS = ["iterations", "costUsd", "tokens", "runTimeMs"];
 
-/** A scenario's test runs once for each of these. The timeout only catches a hang. */
+/** A scenario's test runs once for each of these. */
 export const SERIES = Array.from({ length: Math.ceil(KILLS / SCENARIOS / MOST_KILLS_IN_A_TEST) }, (_, at) => ({
   kills: Math.min(MOST_KILLS_IN_A_TEST, Math.ceil(KILLS / SCENARIOS) - at * MOST_KILLS_IN_A_TEST),
   seed: SEED + at,
 }));
-export const PATIENT = { timeout: 900_000 };
+/** A scenario's tests run in turn, so that the timeout only catches a hang. */
+export const PATIENT = { timeout: 900_000, concurrent: false };
 
 /**
  * A kill comes once the journals have grown by `events` lines, and then a little `late`. With no events, it comes while
