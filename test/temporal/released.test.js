@@ -78,7 +78,8 @@ test("a run that was left open is not replayed, and goes on after a cancel and a
   expect(await t.ralph("cancel")).toExit(0);
   expect(t.calls()).toBe(0);
 
-  expect(await t.ralph("resume")).toExit(0);
+  // The run has been live ever since it was stored, and all of that is run time.
+  expect(await t.ralph("resume", "--max-time", "0")).toExit(0);
   expect(await t.status()).toMatchObject({ verified: true, costUsd: 3, tasks: { done: 3 } });
   expectLandedOnce(t, 3);
 });
