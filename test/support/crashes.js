@@ -19,8 +19,8 @@ export const SERIES = Array.from({ length: Math.ceil(KILLS / SCENARIOS / MOST_KI
   kills: Math.min(MOST_KILLS_IN_A_TEST, Math.ceil(KILLS / SCENARIOS) - at * MOST_KILLS_IN_A_TEST),
   seed: SEED + at,
 }));
-/** A scenario's tests run in turn, so that the timeout only catches a hang. */
-export const PATIENT = { timeout: 900_000, concurrent: false };
+/** The soak test runs fifteen series at once, and the timeout is only to catch a hang. */
+export const PATIENT = { timeout: 1_800_000 };
 
 /**
  * A kill comes once the journals have grown by `events` lines, and then a little `late`. With no events, it comes while
