@@ -38,11 +38,12 @@ const usedLanes = ({ notes }) => expect(notes("lanes")).toContain("1");
 const refusedOnce = ({ stumbled, refusals }) =>
   expect(refusals.some(({ reason }) => !reason.startsWith("no real gain"))).toBe(stumbled);
 const measured = (from, to) => (scene) => expect(scene.ending.reason).toContain(`from ${from} to ${to}`);
-/** After a resume, the stronger agent may get every call that is left, and these flags are not for it. */
+/** After a resume, the stronger agent may get every call that is left, and the usual agent's flags are not for it. */
+const mayOnlyEscalate = (has) => has("escalate") && has("flags at resume");
 const passed =
   (...words) =>
   ({ has, notes }) => {
-    if (!(has("escalate") && has("flags at resume"))) expect(notes("args")).not.toEqual([]);
+    if (!mayOnlyEscalate(has)) expect(notes("args")).not.toEqual([]);
     for (const args of notes("args")) expect(args).toContain(words.join(" "));
   };
 /** For flags whose effect a short run cannot show, the run must at least have stored them. */
@@ -157,7 +158,9 @@ export const GROUPS = [
     only: { fixed: ({ ids }) => ids.flatMap((id) => ["--only", id]) },
     model: {
       flags: ["--agent", "claude", "--model", "usual"],
-      shows: ({ notes }) => expect(notes("models")).toContain("usual"),
+      shows({ has, notes }) {
+        if (!mayOnlyEscalate(has)) expect(notes("models")).toContain("usual");
+      },
     },
     effort: { flags: ["--effort", "low"], shows: passed("--effort", "low") },
     "agent-arg": { flags: ["--agent-arg", "--mine"], shows: passed("--mine") },
@@ -191,16 +194,16 @@ export const GROUPS = [
       fixed: ["--proof", "on"],
       shows({ has, notes }) {
         // A timer's ticks need no proof, and a judge takes the place of the prompt's review.
-        // An idea is proven by its measurement.
-        const isSpared = (has("prompt") && has("every", "goal")) || has("no-review", ...OBJECTIVES);
+        // An idea is proven by its measurement, and a repair of CI claims no task.
+        const isSpared = (has("prompt") && has("every", "goal")) || has("no-review", "from-pr", ...OBJECTIVES);
         expect(notes("roles").includes("review")).toBe(has("review") || !isSpared);
       },
     },
     escalate: {
       flags: ["--escalate", "claude:strong", "--escalate-after", "1"],
-      shows({ has, notes, refusals }) {
+      shows({ has, notes, refusals, followUps }) {
         // An idea that gains nothing is a failed attempt too, and so is a follow-up that leaves CI red.
-        const hasFailed = refusals.length > 0 || has(...OBJECTIVES, "from-pr");
+        const hasFailed = refusals.length > 0 || has(...OBJECTIVES) || followUps > 1;
         expect(notes("models").includes("strong")).toBe(hasFailed);
       },
     },

@@ -132,6 +132,7 @@ export function setScene(names, { p, source, number, forgeFlags, issues, pulls }
       ending: ending(),
       settings: events.findLast(({ settings }) => settings).settings,
       refusals: events.flatMap(({ verdict }) => verdict?.refusals ?? []),
+      followUps: new Set(events.filter(({ job }) => job?.kind === "follow-up").map(({ iteration }) => iteration)).size,
       stumbled: mistakes.check || mistakes.protect,
       read: (name) => p.read(`${folder}${name}`),
       work: () => made.map(({ branch, path }) => p.git("show", `${branch}:${path}`)),
